@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"corehours/ledger/calendar"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	options []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "string" }
+
+func (c choice) Set(text string) error {
+	if text = strings.ToLower(text); !slices.Contains(c.options, text) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.options, ", "))
+	}
+	*c.value = text
+	return nil
+}
+
+// choiceFlag adds a flag that takes one of options. The first is the default.
+func choiceFlag(cmd *cobra.Command, name, usage string, options ...string) *string {
+	value := options[0]
+	cmd.Flags().Var(choice{&value, options}, name, usage+": "+strings.Join(options, ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)))
+	return &value
+}
+
+// formatFlag adds --format.
+func formatFlag(cmd *cobra.Command, formats ...string) *string {
+	return choiceFlag(cmd, "format", "the output's `FORMAT`", formats...)
+}
+
+type quarterValue struct{ *calendar.Quarter }
+
+func (q quarterValue) Set(text string) error { return q.UnmarshalText([]byte(text)) }
+func (q quarterValue) Type() string          { return "QUARTER" }
+
+func (q quarterValue) String() string {
+	if q.Quarter == nil || *q.Quarter == 0 {
+		return ""
+	}
+	return q.Quarter.String()
+}
+
+// quarterFlag adds --quarter. Its value stays zero when the flag is not given.
+func quarterFlag(cmd *cobra.Command, usage string) *calendar.Quarter {
+	q := new(calendar.Quarter)
+	cmd.Flags().Var(quarterValue{q}, "quarter", usage)
+	return q
+}

@@ -1,0 +1,137 @@
+package site
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// file is the site file as written. Values stay text until they are checked, so that every mistake
+// gets its line and numbers never pass through floating point.
+type file struct {
+	Name         scalar           `toml:"name"`
+	Timezone     scalar           `toml:"timezone"`
+	FirstMonth   scalar           `toml:"first_month"`
+	Currency     scalar           `toml:"currency"`
+	SnapshotMode scalar           `toml:"snapshot_mode"`
+	Clusters     []clusterSection `toml:"cluster"`
+	Groups       []groupSection   `toml:"group"`
+	Rules        []ruleSection    `toml:"rule"`
+	Memory       []memorySection  `toml:"memory"`
+	Pools        []poolSection    `toml:"pool"`
+	Mail         *mailSection     `toml:"mail"`
+	Nightly      nightlySection   `toml:"nightly"`
+}
+
+type clusterSection struct {
+	Name      scalar `toml:"name"`
+	SlurmConf scalar `toml:"slurm_conf"`
+	collectionKeys
+}
+
+// dateKeys are untyped because the TOML library hands a bare date to no type but its own.
+type dateKeys struct {
+	From  any `toml:"from"`
+	Until any `toml:"until"`
+}
+
+func dateText(value any) scalar {
+	switch v := value.(type) {
+	case nil:
+		return scalar{}
+	case time.Time:
+		return scalar{v.Format(time.RFC3339)}
+	}
+	return scalar{strings.TrimSpace(fmt.Sprint(value))}
+}
+
+type nodeKeys struct {
+	Nodes   list   `toml:"nodes"`
+	Cluster scalar `toml:"cluster"`
+	dateKeys
+}
+
+type groupSection struct {
+	Name        scalar              `toml:"name"`
+	Accounts    list                `toml:"accounts"`
+	Email       list                `toml:"email"`
+	Owns        []nodeKeys          `toml:"owns"`
+	Awards      []awardSection      `toml:"award"`
+	CostCentres []costCentreSection `toml:"cost_centre"`
+}
+
+type awardSection struct {
+	Quarter   scalar `toml:"quarter"`
+	CoreHours scalar `toml:"core_hours"`
+	Pool      scalar `toml:"pool"`
+}
+
+type costCentreSection struct {
+	Name    scalar `toml:"name"`
+	Percent scalar `toml:"percent"`
+	dateKeys
+}
+
+type ruleSection struct {
+	Name scalar `toml:"name"`
+	dateKeys
+	Clusters   list `toml:"clusters"`
+	Partitions list `toml:"partitions"`
+	QOS        list `toml:"qos"`
+	Accounts   list `toml:"accounts"`
+	States     list `toml:"states"`
+	Nodes      list `toml:"nodes"`
+
+	Pool        scalar `toml:"pool"`
+	Factor      scalar `toml:"factor"`
+	WholeNode   scalar `toml:"whole_node"`
+	GPUs        scalar `toml:"gpus"`
+	Formula     scalar `toml:"formula"`
+	Per         scalar `toml:"per"`
+	Unit        scalar `toml:"unit"`
+	Minimum     scalar `toml:"minimum"`
+	MinimumTime scalar `toml:"minimum_time"`
+}
+
+type memorySection struct {
+	nodeKeys
+	Size scalar `toml:"size"`
+}
+
+type poolSection struct {
+	Name scalar `toml:"name"`
+	dateKeys
+	Price          scalar `toml:"price"`
+	CarryOver      scalar `toml:"carry_over"`
+	CarryOverCap   scalar `toml:"carry_over_cap"`
+	CreditDowntime scalar `toml:"credit_downtime"`
+}
+
+// scalar is any single value, quoted or not. It is empty when the key is absent.
+type scalar struct{ text string }
+
+func (s *scalar) UnmarshalText(text []byte) error {
+	s.text = strings.TrimSpace(string(text))
+	return nil
+}
+
+// list is a list of values, or one value without the brackets.
+type list []scalar
+
+func (l *list) UnmarshalText(text []byte) error {
+	*l = list{{strings.TrimSpace(string(text))}}
+	return nil
+}
+
+// words parts the items further at commas, as in accounts = "a, b".
+func (l list) words() []string {
+	var words []string
+	for _, item := range l {
+		for word := range strings.SplitSeq(item.text, ",") {
+			if word = strings.TrimSpace(word); word != "" {
+				words = append(words, word)
+			}
+		}
+	}
+	return words
+}

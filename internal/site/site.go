@@ -1,0 +1,111 @@
+// Package site reads and checks the site file, corehours.toml.
+package site
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	_ "time/tzdata" // clusters' login nodes often lack zone files
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"corehours/pricing"
+)
+
+// FileName is the site file's usual name.
+const FileName = "corehours.toml"
+
+const maxSize = 16 << 20
+
+// Site is a checked site file. Its paths are ready to open.
+type Site struct {
+	Path     string
+	Text     string // as written
+	Dir      string // the ledger, the snapshot and relative paths are here
+	Name     string // of the centre, for statements; may be empty
+	Clusters []Cluster
+	Emails   map[string][]string // by group
+	Policy   pricing.Policy
+
+	SnapshotMode os.FileMode
+
+	Mail    Mail
+	Nightly Nightly
+}
+
+// Cluster is one Slurm cluster of the site.
+type Cluster struct {
+	Name      string
+	SlurmConf string // may be empty
+	Collection
+}
+
+// Load reads a site file. Its error names every mistake with its line.
+func Load(path string) (*Site, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, &MissingError{path}
+	} else if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(f, maxSize+1), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a site file", path, maxSize>>20)
+	}
+	return Parse(path, text)
+}
+
+// MissingError says that there is no site file, and how to get one.
+type MissingError struct{ Path string }
+
+func (e *MissingError) Error() string {
+	return fmt.Sprintf("there is no site file %s\n"+
+		"Write one with `corehours init --slurm-conf /etc/slurm/slurm.conf`, name another with --site FILE, "+
+		"or look at an example with `corehours demo`.", e.Path)
+}
+
+// Parse checks the text of the site file at path.
+func Parse(path string, text []byte) (*Site, error) {
+	var f file
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
+		return nil, describe(path, text, err)
+	}
+	c := &checker{site: &Site{Path: path, Text: string(text), Dir: filepath.Dir(path), Emails: map[string][]string{}}, lines: keyLines(text)}
+	c.check(&f)
+	if len(c.mistakes) > maxMistakes {
+		c.mistakes = append(c.mistakes[:maxMistakes], fmt.Errorf("and %d more", len(c.mistakes)-maxMistakes))
+	}
+	if len(c.mistakes) > 0 {
+		return nil, errors.Join(c.mistakes...)
+	}
+	return c.site, nil
+}
+
+// Cluster finds a cluster by name, in any letter case. No name means the site's only cluster.
+func (s *Site) Cluster(name string) (Cluster, error) {
+	if name == "" && len(s.Clusters) == 1 {
+		return s.Clusters[0], nil
+	}
+	if i := slices.IndexFunc(s.Clusters, func(c Cluster) bool { return strings.EqualFold(c.Name, name) }); i >= 0 {
+		return s.Clusters[i], nil
+	}
+	var names []string
+	for _, c := range s.Clusters {
+		names = append(names, c.Name)
+	}
+	if name == "" {
+		return Cluster{}, fmt.Errorf("the site has several clusters (%s), and none is named", strings.Join(names, ", "))
+	}
+	return Cluster{}, fmt.Errorf("cluster %q is not in %s, which has %s", name, s.Path, strings.Join(names, ", "))
+}

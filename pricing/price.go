@@ -1,0 +1,185 @@
+package pricing
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"corehours/internal/hostlist"
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+)
+
+// slice is a stretch of a run within one quarter, over which nothing changes.
+type slice struct {
+	span                    calendar.Span
+	quarter                 calendar.Quarter
+	fromMillis, untilMillis int64 // of charged time, counted from the start of the run
+	parts                   []part
+	placed                  []placedNode
+	rates                   []rates // of each part
+}
+
+type placedNode struct {
+	name string
+	nodeState
+	part int
+}
+
+// scratch is reused from run to run.
+type scratch struct {
+	key     []byte
+	held    []*node
+	slice   slice
+	leaders []event.Amount // for each charge, the largest part so far, which names the driver
+}
+
+// Price fills bill with what a run costs. A run that never started costs nothing.
+func (p *Pricer) Price(run *event.Run, bill *event.Bill) { p.price(run, bill, nil) }
+
+func (p *Pricer) price(run *event.Run, bill *event.Bill, why *Explanation) {
+	*bill = event.Bill{Charges: bill.Charges[:0], Uses: bill.Uses[:0], UnknownNodes: bill.UnknownNodes[:0]}
+	if !run.Started() {
+		return
+	}
+	p.findNodes(run)
+	p.leaders = p.leaders[:0]
+	group, span, rules := p.Group(run.Cluster, run.Account), run.Charged(), p.candidates(run)
+	var minimum event.Amount
+	for t, first := span.From, true; first || t < span.Until; t, first = p.slice.span.Until, false {
+		s := p.cut(run, group, rules, calendar.Span{From: t, Until: span.Until})
+		for i, pt := range s.parts {
+			// The rules at the start of a run give its minimums.
+			var padding int64
+			if first {
+				padding = 1000 * int64(max(0, pt.rule.MinimumTime-run.RunSeconds()))
+				minimum = max(minimum, pt.rule.Minimum)
+			}
+			amount := p.add(bill, group, s, i, padding)
+			why.record(run, s, i, padding, amount)
+		}
+		s.recordUse(bill, group)
+	}
+	for _, c := range bill.Charges {
+		minimum -= c.Amount
+	}
+	if minimum > 0 {
+		bill.Charges[0].Amount += minimum
+		if why != nil {
+			why.ToMinimum = minimum
+		}
+	}
+}
+
+func (p *Pricer) findNodes(run *event.Run) {
+	p.held = p.held[:0]
+	if !strings.ContainsAny(run.NodeList, "[, ") {
+		p.held = append(p.held, p.node(run.Cluster, run.NodeList))
+		return
+	}
+	names, _ := hostlist.Expand(run.NodeList)
+	for _, name := range names {
+		p.held = append(p.held, p.node(run.Cluster, name))
+	}
+	if len(p.held) == 0 { // a list that cannot be read is one node of unknown size, and is reported as such
+		p.held = append(p.held, &node{name: run.NodeList})
+	}
+}
+
+// cut returns the slice with which the rest of a run begins.
+func (p *Pricer) cut(run *event.Run, group string, rules []*rule, rest calendar.Span) *slice {
+	s, t := &p.slice, rest.From
+	quarter, until := p.quarterAt(t)
+	for _, r := range rules {
+		until = min(until, nextEdge(r.Span, t))
+	}
+	s.parts, s.placed = s.parts[:0], s.placed[:0]
+	for _, n := range p.held {
+		state := n.at(t)
+		until = min(until, state.until)
+		key := partKey{memoryMiB: state.memoryMiB}
+		key.rule = rules[slices.IndexFunc(rules, func(r *rule) bool { return r.covers(n.name, t) })]
+		key.pool = cmp.Or(key.rule.Pool, poolByOwner(state.owner, group))
+		if state.version != nil {
+			key.hardware = state.version.Hardware
+		}
+		i := slices.IndexFunc(s.parts, func(pt part) bool { return pt.partKey == key })
+		if i < 0 {
+			i, s.parts = len(s.parts), append(s.parts, part{partKey: key})
+		}
+		s.parts[i].nodes++
+		s.placed = append(s.placed, placedNode{n.name, state, i})
+	}
+	s.quarter, s.span = quarter, calendar.Span{From: t, Until: min(until, rest.Until)}
+	s.fromMillis, s.untilMillis = chargedMillis(run, t), chargedMillis(run, s.span.Until)
+	s.rates = p.partRates(run.Allocated, s.parts)
+	return s
+}
+
+func poolByOwner(owner, group string) event.Pool {
+	switch owner {
+	case "":
+		return event.General
+	case group:
+		return event.Owner
+	}
+	return event.Guest
+}
+
+// chargedMillis is the time charged up to t. sacct does not say when a run was suspended, so that is spread evenly.
+func chargedMillis(run *event.Run, t calendar.Time) int64 {
+	span := run.Charged()
+	passed := 1000 * int64(t.Sub(span.From))
+	if run.Suspended <= 0 || passed == 0 {
+		return passed
+	}
+	high, low := bits.Mul64(uint64(passed), uint64(run.RunSeconds()))
+	millis, _ := bits.Div64(high, low, uint64(span.Length()))
+	return int64(millis)
+}
+
+// add puts part i of a slice into the charge for its quarter and pool, and returns what it cost.
+func (p *Pricer) add(bill *event.Bill, group string, s *slice, i int, paddingMillis int64) event.Amount {
+	pt, r := &s.parts[i], &s.rates[i]
+	n := len(bill.Charges) - 1
+	for n >= 0 && (bill.Charges[n].Quarter != s.quarter || bill.Charges[n].Pool != pt.pool) {
+		n--
+	}
+	if n < 0 {
+		n, p.leaders = len(bill.Charges), append(p.leaders, -1)
+		bill.Charges = append(bill.Charges, event.Charge{
+			Quarter: s.quarter, Group: group, Pool: pt.pool, Span: calendar.Span{From: s.span.From, Until: s.span.From},
+		})
+	}
+	c, from, until := &bill.Charges[n], s.fromMillis, s.untilMillis
+	if c.Span.Until != s.span.Until {
+		c.Span.Until, c.Millis = s.span.Until, c.Millis+until-from
+	}
+	amount := r.charge.between(from, until+paddingMillis)
+	c.Amount += amount
+	c.Premium += r.premium.between(from, until+paddingMillis)
+	c.CPUs += r.cpus.between(from, until)
+	c.GPUs += r.gpus.between(from, until)
+	c.NodeCores += r.nodeCores.between(from, until)
+	c.Cores += r.cores.between(from, until)
+	c.Memory += r.memory.between(from, until)
+	c.UnknownSize = c.UnknownSize || !pt.known()
+	if amount > p.leaders[n] || amount == p.leaders[n] && r.driver == event.ByCores {
+		p.leaders[n], c.Driver, c.Rule = amount, r.driver, pt.rule.Name
+	}
+	return amount
+}
+
+func (s *slice) recordUse(bill *event.Bill, group string) {
+	for _, n := range s.placed {
+		if n.version == nil {
+			bill.UnknownNodes = append(bill.UnknownNodes, n.name)
+			continue
+		}
+		cores := s.rates[n.part].cores.between(s.fromMillis, s.untilMillis) / event.Amount(s.parts[n.part].nodes)
+		bill.Uses = append(bill.Uses, event.NodeUse{
+			Node: n.version, Quarter: s.quarter, Owner: n.owner, Guest: n.owner != "" && n.owner != group, Cores: cores,
+		})
+	}
+}
