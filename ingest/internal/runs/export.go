@@ -1,0 +1,96 @@
+package runs
+
+import (
+	"errors"
+
+	"corehours/ingest/internal/source"
+	"corehours/ledger/event"
+)
+
+// Export takes the records of one call of sacct, in order.
+type Export struct {
+	// HasEnd is false where the export gives only Start and Elapsed, so that a missing End says nothing.
+	HasEnd bool
+
+	src     *source.Source
+	current event.Run // waits for its steps
+	waiting bool
+	ended   bool // the export printed an End for the current run
+	usage   Usage
+	edge    edge
+	reruns  reruns
+}
+
+// NewExport begins an export.
+func NewExport(src *source.Source) *Export {
+	return &Export{HasEnd: true, src: src, edge: edge{src: src}}
+}
+
+// Add takes a job's record. A record that cannot be charged gives a fault, for the caller to set it aside; err is the sink's.
+func (x *Export) Add(r *Record) (fault, err error) {
+	if err := x.Flush(); err != nil {
+		return nil, err
+	}
+	run := &r.Run
+	if fault := x.settle(r); fault != nil {
+		return fault, nil
+	}
+	if run.Started() {
+		if fault := r.checkAllocation(); fault != nil && !errors.Is(fault, nodesDiffer{}) {
+			return fault, nil
+		} else if fault != nil {
+			x.src.Warnings.At(r.Line, fault.Error())
+		}
+		if run.Account == "" {
+			x.src.Warnings.At(r.Line, "the job has no account, so no group can be told from it")
+		}
+		if run.Doubts&event.MemRounded != 0 {
+			x.src.Warnings.At(r.Line, "memory is printed with decimals and may be rounded; export with --noconvert for exact charges")
+		}
+	}
+	if run.State == "" {
+		run.State = guessState(run)
+	}
+	x.edge.observe(r)
+	x.reruns.observe(r)
+	x.current, x.waiting, x.ended, x.usage = *run, true, r.End.Known(), Usage{}
+	return nil, nil
+}
+
+func guessState(run *event.Run) event.State {
+	switch {
+	case !run.Unfinished:
+		return "UNKNOWN"
+	case run.Started():
+		return event.Running
+	}
+	return event.Pending
+}
+
+// Step adds what a step measured to the run that was added last.
+func (x *Export) Step(s Step) { x.usage.Add(s) }
+
+// Flush passes on the run that was added last: it has no more steps.
+func (x *Export) Flush() error {
+	if !x.waiting {
+		return nil
+	}
+	x.waiting = false
+	run := &x.current
+	// A job's own TotalCPU is already the sum over its steps, unless the export left them out.
+	run.CPUMillis = max(run.CPUMillis, x.usage.CPUMillis)
+	run.MaxRSSKiB, run.Tasks = max(run.MaxRSSKiB, x.usage.MaxRSSKiB), max(run.Tasks, x.usage.Tasks)
+	return x.edge.pass(run, x.ended)
+}
+
+// Close passes on all that was held back.
+func (x *Export) Close() error {
+	if err := x.Flush(); err != nil {
+		return err
+	}
+	if line := x.reruns.hidden(); line != 0 {
+		x.src.Warnings.At(line, "this job was requeued or resized, but the export shows no job's earlier runs; "+
+			"if it was made without -D (--duplicates), those go uncharged")
+	}
+	return x.edge.release(x.edge.cut())
+}

@@ -1,0 +1,99 @@
+// Package runs turns sacct's records, from a table or JSON, into runs: it settles what their times mean, folds their steps
+// into them, and watches for signs of how the export was made.
+package runs
+
+import (
+	"errors"
+	"fmt"
+
+	"corehours/ingest/internal/field"
+	"corehours/internal/hostlist"
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+)
+
+// Command is the export that gives every charge exactly.
+const Command = "SLURM_TIME_FORMAT=%s sacct --allusers --duplicates --parsable2 --noconvert -S START -E END -o " +
+	"JobID,JobIDRaw,Cluster,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,ElapsedRaw,Suspended,Timelimit," +
+	"NodeList,ReqTRES,AllocTRES,TotalCPU,MaxRSS,NTasks,Reservation,JobName"
+
+// Absent marks a length of time that the export does not give.
+const Absent calendar.Seconds = -1
+
+// Record is a job's record as sacct gave it. Its Run lacks the times, which Export.Add works out from those beside it.
+type Record struct {
+	Run  event.Run
+	Line int64
+
+	Submit, Eligible, Start, End field.Stamp
+	Elapsed, Suspended           calendar.Seconds // or Absent
+	Restarted                    bool
+}
+
+// Step is what one step measured.
+type Step struct{ CPUMillis, MaxRSSKiB, Tasks int64 }
+
+// Usage is what the steps of one run measured together.
+type Usage Step
+
+// Add counts a step.
+func (u *Usage) Add(s Step) {
+	const mostMillis = 1 << 60
+	u.CPUMillis = min(u.CPUMillis+min(s.CPUMillis, mostMillis), mostMillis)
+	if s.MaxRSSKiB > 0 {
+		u.MaxRSSKiB, u.Tasks = max(u.MaxRSSKiB, s.MaxRSSKiB), max(u.Tasks, s.Tasks)
+	}
+}
+
+// HasNodes is false for the node list of a job that was never given any.
+func HasNodes(list string) bool { return list != "" && list != "None assigned" && list != "(null)" }
+
+// Started reports whether the record is of a run that held nodes. With --truncate, and before Slurm 22.05, one that did not has a Start too.
+func (r *Record) Started() bool {
+	return r.Start.Known() && HasNodes(r.Run.NodeList) && r.Run.State != event.Pending
+}
+
+func (r *Record) waiting() bool {
+	return r.Run.State == event.Pending || r.Run.State == event.Running || r.Run.State == event.Suspended
+}
+
+// checkNeverStarted refuses a record that shows use, but not when or where.
+func (r *Record) checkNeverStarted() error {
+	run := &r.Run
+	used := r.Elapsed > 0 || r.Elapsed == Absent && r.Start.Known() && r.End.Early > r.Start.Early
+	switch {
+	case run.State == event.Pending:
+	case HasNodes(run.NodeList) && (used || run.State == event.Completed || run.State == event.Running):
+		return errors.New("the job ran on nodes, but has no Start")
+	case used && r.Start.Known() && (run.Allocated.CPUs > 0 || run.NodeList == ""):
+		return errors.New("the job ran, but has no NodeList")
+	}
+	return nil
+}
+
+// checkAllocation refuses what no cluster could have allocated, and counts the nodes where the record does not.
+func (r *Record) checkAllocation() error {
+	const mostCPUs, mostMiB = 100_000_000, 1 << 36
+	got := &r.Run.Allocated
+	nodes, err := hostlist.Count(r.Run.NodeList)
+	switch {
+	case err != nil:
+		return fmt.Errorf("NodeList: %w", err)
+	case got.CPUs <= 0:
+		return errors.New("the job ran, but its record gives no allocated CPUs")
+	case got.CPUs > mostCPUs || got.GPUs > mostCPUs || got.Nodes > mostCPUs || got.MemMiB > mostMiB:
+		return fmt.Errorf("the allocation is past the limit of %d CPUs, GPUs or nodes, or %d PiB", mostCPUs, mostMiB>>30)
+	case got.Nodes == 0:
+		got.Nodes = int64(nodes)
+	}
+	if got.Nodes != int64(nodes) {
+		return nodesDiffer{}
+	}
+	return nil
+}
+
+type nodesDiffer struct{}
+
+func (nodesDiffer) Error() string {
+	return "NodeList and AllocTRES give different numbers of nodes; the charge is shared over the nodes listed"
+}

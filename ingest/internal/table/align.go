@@ -1,0 +1,170 @@
+package table
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// mostSpare bounds the work on one row: the delimiters that its values may hold between them.
+const mostSpare = 2000
+
+// reading is a row's text shared out among the columns.
+type reading struct {
+	cells     []string
+	quoted    bool
+	ambiguous string // a vital column that could be read in two ways
+}
+
+// read returns the reading under which every value fits its column, or nil.
+// Spreadsheets quote values and Slurm does not, so the delimiter says which reading to try first.
+func (l *Layout) read(text string) *reading {
+	bySpreadsheet := l.delimiter == "," || l.delimiter == ";" || l.delimiter == "\t"
+	if !bySpreadsheet {
+		if r := l.align(text); r != nil {
+			return r
+		}
+	}
+	if cells := l.unquote(text); len(cells) == len(l.Columns) && l.fit(cells) {
+		return &reading{cells: cells, quoted: strings.HasSuffix(text, `"`)}
+	}
+	if bySpreadsheet {
+		return l.align(text)
+	}
+	return nil
+}
+
+// unquote reads text as one CSV record. It returns nil where nothing is quoted, or the quotes are not those of CSV.
+func (l *Layout) unquote(text string) []string {
+	comma, size := utf8.DecodeRuneInString(l.delimiter)
+	if size != len(l.delimiter) || !strings.Contains(text, `"`) {
+		return nil
+	}
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.TrimLeadingSpace = comma, l.padded && comma != '\t'
+	cells, err := r.Read()
+	if err != nil || r.InputOffset() < int64(len(text)) {
+		return nil
+	}
+	return l.dropEmptyTail(cells)
+}
+
+func (l *Layout) dropEmptyTail(cells []string) []string {
+	for len(cells) > len(l.Columns) && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// fit reports whether each of the cells fits the column in its place.
+func (l *Layout) fit(cells []string) bool {
+	for i, cell := range cells {
+		if !l.Columns[i].Kind.fits(cell) {
+			return false
+		}
+	}
+	return true
+}
+
+// align shares unquoted text among the columns, giving the spare delimiters to those whose values can hold them.
+func (l *Layout) align(text string) *reading {
+	spare := strings.Count(text, l.delimiter) + 1 - len(l.Columns)
+	if spare < 0 || spare > mostSpare {
+		return nil
+	}
+	pieces := strings.Split(text, l.delimiter)
+	if spare == 0 || !l.Columns[len(l.Columns)-1].Kind.free() && len(l.dropEmptyTail(pieces)) == len(l.Columns) {
+		if cells := pieces[:len(l.Columns)]; l.fit(cells) {
+			return &reading{cells: cells}
+		}
+	}
+	a := aligner{Layout: l, text: text, starts: make([]int, 1, len(pieces)+1), spare: spare}
+	for i, piece := range pieces {
+		a.starts = append(a.starts, a.starts[i]+len(piece)+len(l.delimiter))
+	}
+	if !a.solve() {
+		return nil
+	}
+	// Every other reading lies between the one that spends the spare delimiters last and the one that spends them first.
+	late, early := a.walk(false), a.walk(true)
+	for i, column := range l.Columns {
+		if column.Vital && late[i] != early[i] {
+			return &reading{cells: late, ambiguous: column.Name}
+		}
+	}
+	return &reading{cells: late}
+}
+
+type aligner struct {
+	*Layout
+	text   string
+	starts []int // of each piece between delimiters, and one past the last
+	spare  int
+	// open[c][s] says that columns c onward can take the rest of the text, when those before have spent s delimiters.
+	open [][]bool
+}
+
+// value is what column c holds if the delimiters spent rise from one number to the other within it.
+func (a *aligner) value(c, from, to int) string {
+	return a.text[a.starts[c+from] : a.starts[c+to+1]-len(a.delimiter)]
+}
+
+// reach is the most delimiters that a value of column c can hold.
+func (a *aligner) reach(c int) int {
+	kind := a.Columns[c].Kind
+	if kind.free() {
+		return a.spare
+	}
+	if strings.Trim(a.delimiter, kind.Holds) != "" {
+		return 0
+	}
+	return kind.Pieces - 1
+}
+
+func (a *aligner) takes(c, from, to int) bool {
+	value := a.value(c, from, to)
+	if kind := a.Columns[c].Kind; from < to && !kind.free() {
+		// Only free text begins or ends with a delimiter.
+		return !strings.HasPrefix(value, a.delimiter) && !strings.HasSuffix(value, a.delimiter) && kind.fits(value)
+	}
+	return a.Columns[c].Kind.fits(value)
+}
+
+func (a *aligner) solve() bool {
+	width := a.spare + 1
+	a.open = slices.Collect(slices.Chunk(make([]bool, (len(a.Columns)+1)*width), width))
+	a.open[len(a.Columns)][a.spare] = true
+	for c := len(a.Columns) - 1; c >= 0; c-- {
+		reach, free := a.reach(c), a.Columns[c].Kind.free()
+		for to := a.spare; to >= 0; to-- {
+			if !a.open[c+1][to] {
+				continue
+			}
+			for from := max(0, to-reach); from <= to; from++ {
+				a.open[c][from] = a.open[c][from] || a.takes(c, from, to)
+			}
+			if free {
+				break
+			}
+		}
+	}
+	return a.open[0][0]
+}
+
+// walk follows one reading that solve found, with each value as short or as long as it can be.
+func (a *aligner) walk(long bool) []string {
+	cells := make([]string, len(a.Columns))
+	from := 0
+	for c := range cells {
+		to, step := from, 1
+		if long {
+			to, step = min(a.spare, from+a.reach(c)), -1
+		}
+		for !a.open[c+1][to] || !a.takes(c, from, to) {
+			to += step
+		}
+		cells[c], from = a.value(c, from, to), to
+	}
+	return cells
+}

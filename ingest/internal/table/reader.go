@@ -1,0 +1,215 @@
+package table
+
+import (
+	"fmt"
+	"strings"
+
+	"corehours/ingest/internal/source"
+)
+
+// Row is one row of a table. It is good until the next is read.
+type Row struct {
+	Line  int64
+	Text  string
+	Cells []string // one for each column, unless there is a Fault
+	Fault string   // why it cannot be cut into cells; Cells are then its pieces, in order
+	Open  bool     // the input ends in its last cell, which may therefore be cut short
+}
+
+// Cell returns a value without the blanks around it. It is empty for a column that the table lacks (-1).
+func (r *Row) Cell(column int) string {
+	if uint(column) >= uint(len(r.Cells)) {
+		return ""
+	}
+	return Trim(r.Cells[column])
+}
+
+// Handler makes events of a table.
+type Handler interface {
+	// Begin is called for each header: several exports may be appended in one file.
+	Begin(*Layout) error
+	Row(*Row) error
+}
+
+// MostTitleLines is how far down a header is looked for.
+const MostTitleLines = 50
+
+// Find returns the layout of the first header among the opening lines, and the number of lines above it.
+func (s Schema) Find(opening []string) (*Layout, int) {
+	for i, line := range opening {
+		next := ""
+		if i+1 < len(opening) {
+			next = opening[i+1]
+		}
+		if layout := s.Header(source.Clean(line), next); layout != nil {
+			return layout, i
+		}
+	}
+	return nil, 0
+}
+
+type reader struct {
+	*Layout
+	schema  Schema
+	lines   *source.Lines
+	src     *source.Source
+	handler Handler
+	row     Row
+	cells   []string
+}
+
+// Read hands a table to a handler. The first layout is the one that Find gave, with the lines above its header, or one from Named.
+func Read(src *source.Source, lines *source.Lines, schema Schema, first *Layout, above int, to Handler) error {
+	r := &reader{schema: schema, lines: lines, src: src, handler: to}
+	if err := r.begin(first); err != nil {
+		return err
+	}
+	for range above {
+		if err := r.title(*lines.Peek(0)); err != nil {
+			return err
+		}
+		lines.Skip(1)
+	}
+	for lines.Peek(0) != nil {
+		if err := r.next(); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+func (r *reader) begin(layout *Layout) error {
+	r.Layout, r.cells = layout, make([]string, len(layout.Columns))
+	return r.handler.Begin(layout)
+}
+
+// title deals with a line above the header.
+func (r *reader) title(line source.Line) error {
+	if message, _ := source.Message(line.Text); message {
+		return r.message(line)
+	}
+	switch {
+	case r.empty(line.Text):
+	case r.opens(line.Text) || hasTimes(line.Text, 3):
+		return r.fault(line, line.Text, "this row stands above the header; give its columns with --columns, or move the header up")
+	default:
+		r.src.Notes.At(line.Number, "skipped as a title above the header")
+	}
+	return nil
+}
+
+func (r *reader) message(line source.Line) error {
+	if _, failure := source.Message(line.Text); failure {
+		return r.fault(line, line.Text, source.FailureReason)
+	}
+	r.src.Warnings.At(line.Number, fmt.Sprintf("Slurm said %.200q", line.Text))
+	return nil
+}
+
+func (r *reader) fault(line source.Line, text, reason string) error {
+	r.row = Row{Line: line.Number, Text: source.Clean(text), Fault: reason}
+	if !r.Fixed() {
+		r.row.Cells = strings.SplitN(r.row.Text, r.delimiter, len(r.Columns)+1)
+	}
+	return r.handler.Row(&r.row)
+}
+
+// next deals with the next line and any that continue it.
+func (r *reader) next() error {
+	line := *r.lines.Peek(0)
+	if !r.Fixed() {
+		if line.Text = source.Clean(line.Text); r.plain(line.Text) {
+			r.lines.Skip(1)
+			return r.deliver(line, line.Text, r.cells, line.Open)
+		}
+	}
+	if message, _ := source.Message(line.Text); message {
+		r.lines.Skip(1)
+		return r.message(line)
+	}
+	if r.empty(line.Text) {
+		r.lines.Skip(1)
+		return nil
+	}
+	if layout := r.headerAt(0); layout != nil {
+		if r.lines.Skip(1); layout.Fixed() {
+			r.lines.Skip(1)
+		}
+		return r.begin(layout)
+	}
+	if r.Fixed() {
+		return r.fixedRow(line)
+	}
+	return r.brokenRow(line)
+}
+
+// plain cuts a line that is beyond doubt a whole row into r.cells: it has a cell for each column, and so has the next.
+func (r *reader) plain(text string) bool {
+	if r.numbered < 0 || strings.IndexByte(text, '"') >= 0 || !r.cut(text) || !startsWithDigit(Trim(r.cells[r.numbered])) {
+		return false
+	}
+	next := r.lines.Peek(1)
+	return next == nil || strings.Count(next.Text, r.delimiter) >= len(r.cells)-1
+}
+
+func (r *reader) cut(text string) bool {
+	last := len(r.cells) - 1
+	if strings.Count(text, r.delimiter) != last {
+		return false
+	}
+	if len(r.delimiter) > 1 {
+		for i := range last {
+			r.cells[i], text, _ = strings.Cut(text, r.delimiter)
+		}
+	} else {
+		for i := range last {
+			end := strings.IndexByte(text, r.delimiter[0])
+			r.cells[i], text = text[:end], text[end+1:]
+		}
+	}
+	r.cells[last] = text
+	return true
+}
+
+func (r *reader) deliver(line source.Line, text string, cells []string, open bool) error {
+	if r.padded {
+		for i := range cells {
+			cells[i] = Trim(cells[i])
+		}
+	}
+	r.row = Row{Line: line.Number, Text: text, Cells: cells, Open: open}
+	return r.handler.Row(&r.row)
+}
+
+// empty is true of a line without values, and of the fence around text copied from a chat.
+func (r *reader) empty(text string) bool {
+	return strings.Trim(text, " \t\r\x00\",;"+r.delimiter) == "" || strings.HasPrefix(text, "```") && len(text) < 16
+}
+
+func (r *reader) headerAt(n int) *Layout {
+	text, next := r.lines.Peek(n).Text, ""
+	if hasTimes(text, 1) {
+		return nil
+	}
+	if line := r.lines.Peek(n + 1); line != nil {
+		next = line.Text
+	}
+	layout := r.schema.Header(source.Clean(text), next)
+	// Two words of a job's name, such as "start end", are no reason to read the rest of the file differently.
+	if layout == nil || len(layout.Columns) < min(len(r.Columns), 5) && (layout.delimiter != r.delimiter || len(layout.Columns) < 3) {
+		return nil
+	}
+	return layout
+}
+
+// hasTimes reports whether text holds at least n times of day, as rows do and names seldom.
+func hasTimes(text string, n int) bool {
+	for i := 1; i+5 < len(text); i++ {
+		if text[i] == ':' && text[i+3] == ':' && startsWithDigit(text[i-1:]) && startsWithDigit(text[i+4:]) {
+			if n--; n == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
