@@ -1,13 +1,24 @@
+// Package ingest reads what Slurm sites have (sacct, scontrol and sacctmgr output, slurm.conf, batch scripts)
+// into events, clusters and requests. It knows a file by its content, and judges each on its own:
+// whatever takes more than one record to decide is the ledger's job.
 package ingest
 
 import (
+	"bufio"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
+	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/sacct"
+	"corehours/ingest/internal/sacctjson"
+	"corehours/ingest/internal/sacctmgr"
+	"corehours/ingest/internal/scontrol"
+	"corehours/ingest/internal/slurmconf"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
+	"corehours/ingest/internal/workbook"
 	"corehours/ledger/event"
 )
 
@@ -17,7 +28,7 @@ type Options struct {
 	Zone    *time.Location // of times printed without an offset; UTC if nil
 }
 
-// Summary tells what a file was, and what became of the rows that gave no event.
+// Summary tells what a file was, and what there is to say beside its events. Its messages do not name the file.
 type Summary struct {
 	Format   string // such as "sacct table"
 	Steps    int64  // rows of job steps, which are folded into their runs
@@ -25,25 +36,119 @@ type Summary struct {
 	Notes    []string
 }
 
-// Read sends the events of one file to a sink.
+// Read sends the events of one file to a sink. The file may be compressed with gzip, zstd, bzip2 or xz.
+// A row that cannot be read becomes an event.Reject. An error names the file and refuses all of it, with any events already sent.
 func Read(name string, r io.Reader, opts Options, to event.Sink) (Summary, error) {
-	src := &source.Source{Name: name, Zone: opts.Zone, Emit: to}
-	if src.Zone == nil {
-		src.Zone = time.UTC
+	f := file{Source: source.Source{Name: name, Zone: opts.Zone, Emit: to}, columns: opts.Columns}
+	if f.Zone == nil {
+		f.Zone = time.UTC
 	}
+	if err := f.read(r); err != nil {
+		if !strings.HasPrefix(err.Error(), name+":") {
+			err = fmt.Errorf("%s: %w", name, err)
+		}
+		return Summary{}, err
+	}
+	return Summary{Format: f.format, Steps: f.Steps, Warnings: f.Warnings.Lines(), Notes: f.Notes.Lines()}, nil
+}
+
+type file struct {
+	source.Source
+	columns []string
+	format  string
+}
+
+func (f *file) read(r io.Reader) error {
 	plain, err := source.Unpack(r)
-	if err == nil {
-		lines := source.Split(source.Decode(plain))
-		if layout, above := sacct.Schema.Find(lines.Opening(table.MostTitleLines)); layout != nil {
-			err = sacct.Read(src, lines, layout, above)
-		} else if opts.Columns != nil {
-			err = sacct.ReadNamed(src, lines, opts.Columns)
-		} else {
-			err = fmt.Errorf("it is of no known kind")
+	if err != nil {
+		return err
+	}
+	if workbook.Recognise(source.Head(plain)) {
+		return f.readWorkbook(plain)
+	}
+	if err := checkContainer(source.Head(plain)); err != nil {
+		return err
+	}
+	return f.readText(source.Decode(plain))
+}
+
+func (f *file) readText(text *bufio.Reader) error {
+	// A job's name or submit line may quote any other format, so what opens with a header of sacct's is a table.
+	if head := source.Head(text); !opensWithJobs(head) {
+		switch kind := slurmconf.Recognise(head); {
+		case sacctjson.Recognise(head):
+			f.format = "sacct JSON"
+			return sacctjson.Read(&f.Source, head, text)
+		case scontrol.Recognise(head):
+			f.format = "scontrol nodes"
+			return scontrol.Read(&f.Source, text)
+		case kind != slurmconf.Unknown:
+			if err := checkOtherTool(head); err != nil {
+				return err
+			}
+			return f.readConfiguration(kind, text)
 		}
 	}
-	if err != nil {
-		return Summary{}, fmt.Errorf("%s: %w", name, err)
+	lines := source.Split(text)
+	if found, err := f.readTable(lines); found || err != nil {
+		return err
 	}
-	return Summary{"sacct table", src.Steps, src.Warnings.Lines(), src.Notes.Lines()}, nil
+	return unknown(lines.Opening(table.MostTitleLines))
+}
+
+func opensWithJobs(head []byte) bool {
+	first, _, _ := strings.Cut(string(head[:min(len(head), 16<<10)]), "\n")
+	layout := sacct.Schema.Header(strings.TrimSpace(first), "")
+	return layout != nil && layout.Index("jobid", "jobidraw") >= 0
+}
+
+// readTable reads any of the formats that come line by line, and reports whether it found one.
+func (f *file) readTable(lines *source.Lines) (bool, error) {
+	opening := lines.Opening(table.MostTitleLines)
+	if err := lines.Err(); err != nil {
+		return false, err
+	}
+	if err := checkOtherTool([]byte(strings.Join(opening[:min(len(opening), 3)], "\n"))); err != nil {
+		return false, err
+	}
+	if sacctmgr.IsDump(opening) {
+		f.format = "sacctmgr dump"
+		return true, sacctmgr.ReadDump(&f.Source, lines)
+	}
+	if found, ok := sacctmgr.Find(opening); ok {
+		f.format = found.Format
+		return true, found.Read(&f.Source, lines)
+	}
+	layout, above := sacct.Schema.Find(opening)
+	switch {
+	case layout != nil && (len(f.columns) == 0 || !table.HasRows(opening[:above])):
+		f.format = "sacct table"
+		return true, sacct.Read(&f.Source, lines, layout, above)
+	case len(f.columns) > 0 && strings.TrimSpace(strings.Join(opening, "")) != "":
+		f.format = "sacct table"
+		return true, sacct.ReadNamed(&f.Source, lines, f.columns)
+	}
+	return false, nil
+}
+
+func (f *file) readWorkbook(r io.Reader) error {
+	name := f.Name
+	err := workbook.Sheets(r, func(sheet string, lines *source.Lines) error {
+		if f.format != "" {
+			f.Name = fmt.Sprintf("%s (%s)", name, sheet) // row numbers begin again
+		}
+		found, err := f.readTable(lines)
+		if err != nil {
+			return fmt.Errorf("sheet %q: %w", sheet, err)
+		}
+		if !found && lines.Peek(0) != nil {
+			f.Warnings.Add(fmt.Sprintf("sheet %q has no header of sacct's or sacctmgr's, and is not read", sheet))
+		}
+		return nil
+	})
+	if err == nil && f.format == "" {
+		return runs.Refusal("no sheet of the workbook has a header of sacct's, such as JobID, Account, Start; name the columns with --columns")
+	}
+	f.format += " in a workbook"
+	return err
 }

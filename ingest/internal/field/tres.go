@@ -6,6 +6,7 @@ import (
 
 	"corehours/internal/slurmvalue"
 	"corehours/ledger/event"
+	"corehours/scheduler/cluster"
 )
 
 // Tally adds up trackable resources. The plain GPU entry and the typed ones count the same devices.
@@ -91,23 +92,22 @@ func Memory(text string) (mib int64, rounded bool, err error) {
 	return mib, strings.Contains(text, "."), err
 }
 
-// GPUs reads a list of generic resources such as gpu:v100:2(S:0,1),mps:200, and returns the GPUs' number and types.
-func GPUs(list string) (count int64, types []string) {
+// GPUs picks the GPUs from a list of generic resources such as gpu:v100:2(S:0,1),mps:200.
+func GPUs(list string) (found []cluster.GPUs) {
 	for entry := range strings.SplitSeq(list, ",") {
 		entry, _, _ = strings.Cut(entry, "(")
 		parts := strings.Split(entry, ":")
 		if !strings.EqualFold(parts[0], "gpu") {
 			continue
 		}
-		n, err := Whole(parts[len(parts)-1])
-		if err != nil {
-			n = 1
-		} else {
-			parts = parts[:len(parts)-1]
+		gpus := cluster.GPUs{Count: 1}
+		if n, ok := Digits(parts[len(parts)-1]); ok && n < 1<<24 {
+			gpus.Count, parts = int(n), parts[:len(parts)-1]
 		}
-		if count += n; len(parts) > 1 && parts[1] != "no_consume" {
-			types = append(types, parts[1])
+		if len(parts) > 1 && parts[1] != "no_consume" {
+			gpus.Type = parts[1]
 		}
+		found = append(found, gpus)
 	}
-	return count, types
+	return found
 }

@@ -17,6 +17,14 @@ const Command = "SLURM_TIME_FORMAT=%s sacct --allusers --duplicates --parsable2 
 	"JobID,JobIDRaw,Cluster,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,ElapsedRaw,Suspended,Timelimit," +
 	"NodeList,ReqTRES,AllocTRES,TotalCPU,MaxRSS,NTasks,Reservation,JobName"
 
+// NoJobs warns of an export that is sound but empty.
+const NoJobs = "the export holds no jobs; check its -S and -E, and that it was made with --allusers"
+
+// Refusal gives the cause for which a file is refused, and the command that would export it properly.
+func Refusal(format string, args ...any) error {
+	return fmt.Errorf("%w. Export with:\n  %s", fmt.Errorf(format, args...), Command)
+}
+
 // Absent marks a length of time that the export does not give.
 const Absent calendar.Seconds = -1
 

@@ -1,7 +1,6 @@
 package sacct
 
 import (
-	"fmt"
 	"strings"
 
 	"corehours/ingest/internal/runs"
@@ -58,7 +57,7 @@ func (c *columns) check() error {
 	if missing == nil {
 		return nil
 	}
-	return refusal("it lacks columns that a charge needs: %s", strings.Join(missing, ", "))
+	return runs.Refusal("it lacks columns that a charge needs: %s", strings.Join(missing, ", "))
 }
 
 // warn says what the books lose by the columns that a table lacks.
@@ -77,8 +76,4 @@ func (c *columns) warn(src *source.Source) {
 			src.Warnings.Add(lack.text)
 		}
 	}
-}
-
-func refusal(format string, args ...any) error {
-	return fmt.Errorf("%w. Export with:\n  %s", fmt.Errorf(format, args...), runs.Command)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/table"
 	"corehours/internal/hostlist"
 )
@@ -22,7 +23,7 @@ func (r *reader) checkWidths(row *table.Row) error {
 		case i == r.at.reqMem && row.Cell(r.at.allocTRES) != "", !column.Vital && i != r.at.name:
 			row.Cells[i] = ""
 		case i != r.at.name:
-			return refusal("line %d: fixed-width output has cut %s short (%q); parsable output (-P) cuts nothing", row.Line, heading(column.Name), value)
+			return runs.Refusal("line %d: fixed-width output has cut %s short (%q); parsable output (-P) cuts nothing", row.Line, heading(column.Name), value)
 		}
 	}
 	return nil
@@ -60,7 +61,7 @@ func (r *reader) checkWhole(row *table.Row) error {
 		whole = row.Cell(r.at.allocTRES) != "" || last == r.at.reqMem && strings.TrimRight(value, "cn") != value
 	}
 	if !whole {
-		return errors.New(table.CutShort + ", or add a line end if the row is whole")
+		return errors.New(table.MayBeCutShort)
 	}
 	r.src.Warnings.At(row.Line, "the file has no final line end, which sacct always writes; if it was cut short, later jobs are missing")
 	return nil

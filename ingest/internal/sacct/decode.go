@@ -159,4 +159,3 @@ func (r *reader) cpuMillis(row *table.Row, text string) int64 {
 func (r *reader) ignore(row *table.Row, column string) {
 	r.src.Warnings.At(row.Line, column+" cannot be read and is left out; no charge depends on it")
 }
-

@@ -60,13 +60,13 @@ func (r *reader) verdict() error {
 	switch {
 	case r.jobs > 0:
 	case r.failure != "":
-		return refusal("the export failed: %.200q", r.failure)
+		return runs.Refusal("the export failed: %.200q", r.failure)
 	case r.headless && r.rejects > 0:
-		return refusal("no row fits the %d columns given with --columns (%s)", len(r.layout.Columns), r.firstFault)
+		return runs.Refusal("no row fits the %d columns given with --columns (%s)", len(r.layout.Columns), r.firstFault)
 	case r.steps > 0 && r.rejects == 0:
-		return refusal("it holds only job steps (ids with a dot, such as 7.batch or 7.0), and only a job's own row can be charged")
+		return runs.Refusal("it holds only job steps (ids with a dot, such as 7.batch or 7.0), and only a job's own row can be charged")
 	case r.rejects == 0:
-		r.src.Warnings.Add("the export holds no jobs; check its -S and -E, and that it was made with --allusers")
+		r.src.Warnings.Add(runs.NoJobs)
 	}
 	return nil
 }

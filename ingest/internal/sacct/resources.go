@@ -29,7 +29,9 @@ func (r *reader) decodeResources(row *table.Row) error {
 		return nil
 	}
 	if gres := row.Cell(r.at.allocGRES); gres != "" && run.Allocated.GPUs == 0 {
-		run.Allocated.GPUs, _ = field.GPUs(gres)
+		for _, gpus := range field.GPUs(gres) {
+			run.Allocated.GPUs += int64(gpus.Count)
+		}
 	}
 	if run.Allocated.CPUs == 0 {
 		if err := r.countCPUs(row); err != nil {

@@ -13,8 +13,11 @@ const (
 	mostTries = 200
 )
 
-// CutShort is the reason to set aside a last row that is not all there.
-const CutShort = "the file ends in the middle of this row; export it again"
+// The reasons to set aside a last row that is not all there, and one whose last value may not be.
+const (
+	CutShort      = "the file ends in the middle of this row; export it again"
+	MayBeCutShort = "the file ends without a line end, so this row may be cut short; export it again, or add the line end if it is whole"
+)
 
 // brokenRow reads a row that has quotes, or delimiters or line breaks within its values, or is followed by part of a row.
 func (r *reader) brokenRow(first source.Line) error {

@@ -1,7 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"corehours/ingest/internal/source"
@@ -90,7 +93,7 @@ func (r *reader) title(line source.Line) error {
 	}
 	switch {
 	case r.empty(line.Text):
-	case r.opens(line.Text) || hasTimes(line.Text, 3):
+	case r.opens(line.Text) || HasRows([]string{line.Text}) && strings.Count(line.Text, cmp.Or(r.delimiter, " ")) > 3:
 		return r.fault(line, line.Text, "this row stands above the header; give its columns with --columns, or move the header up")
 	default:
 		r.src.Notes.At(line.Number, "skipped as a title above the header")
@@ -212,4 +215,11 @@ func hasTimes(text string, n int) bool {
 		}
 	}
 	return false
+}
+
+var severalTimes = regexp.MustCompile(`\b1\d{9}\b.+\b1\d{9}\b|\b[345]\d{4}\.\d.+\b[345]\d{4}\.\d|\d:\d\d.+\d:\d\d.+\d:\d\d`)
+
+// HasRows reports whether any of the lines holds several times, as a job's row does.
+func HasRows(lines []string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool { return severalTimes.MatchString(line[:min(len(line), longestHeader)]) })
 }

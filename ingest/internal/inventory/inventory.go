@@ -1,0 +1,35 @@
+// Package inventory turns a node, whichever format described it, into the event that prices depend on.
+package inventory
+
+import (
+	"slices"
+	"strings"
+
+	"corehours/ingest/internal/source"
+	"corehours/ledger/event"
+	"corehours/scheduler/cluster"
+)
+
+// Event describes a node. Lists are sorted, so that slurm.conf and scontrol give equal events for equal nodes.
+func Event(clusterName string, n *cluster.Node) event.Node {
+	var types []string
+	for _, gpus := range n.GPUs {
+		if gpus.Type != "" {
+			types = append(types, gpus.Type)
+		}
+	}
+	return event.Node{
+		Cluster: source.Clean(clusterName),
+		Name:    source.Clean(n.Name),
+		Hardware: event.Hardware{
+			Cores: int64(n.Cores()), CPUs: int64(n.UsableCPUs()), MemMiB: max(1, n.UsableMiB()), GPUs: int64(n.GPUCount()),
+		},
+		Weight:   int64(n.Weight),
+		Features: set(n.Features),
+		GPUType:  set(types),
+	}
+}
+
+func set(words []string) string {
+	return source.Clean(strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), ","))
+}

@@ -1,0 +1,179 @@
+package sacctjson
+
+import (
+	"errors"
+	"math/big"
+	"strings"
+
+	"corehours/ingest/internal/field"
+	"corehours/ingest/internal/runs"
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+	"corehours/scheduler/cluster"
+)
+
+type job struct {
+	ID, Restarts number
+
+	Cluster, Account, User, Partition, QOS text
+	Name, Nodes, Constraints               text
+
+	Association struct{ Cluster, Account, User text }
+	Reservation struct{ Name text }
+	State       struct{ Current text }
+	Array       struct {
+		JobID  number `json:"job_id"`
+		TaskID number `json:"task_id"`
+		Task   text
+	}
+	Het struct {
+		JobID  number `json:"job_id"`
+		Offset number `json:"job_offset"`
+	}
+	Time struct {
+		Submission, Eligible, Start, End number
+		Elapsed, Suspended, Limit        number
+		Total                            cpuTime
+	}
+	TRES struct{ Allocated, Requested []resource }
+}
+
+// member returns where the value of one of a job's keys goes, or nil.
+func (j *job) member(key string) any {
+	switch key {
+	case "job_id":
+		return &j.ID
+	case "restart_cnt":
+		return &j.Restarts
+	case "cluster":
+		return &j.Cluster
+	case "account":
+		return &j.Account
+	case "user":
+		return &j.User
+	case "partition":
+		return &j.Partition
+	case "qos":
+		return &j.QOS
+	case "name":
+		return &j.Name
+	case "nodes":
+		return &j.Nodes
+	case "constraints":
+		return &j.Constraints
+	case "association":
+		return &j.Association
+	case "reservation":
+		return &j.Reservation
+	case "state":
+		return &j.State
+	case "array":
+		return &j.Array
+	case "het":
+		return &j.Het
+	case "time":
+		return &j.Time
+	case "tres":
+		return &j.TRES
+	}
+	return nil
+}
+
+type step struct {
+	Time  struct{ Total cpuTime }
+	Tasks struct{ Count number }
+	// What sacct's table calls TRESUsageInMax.
+	TRES struct{ Requested struct{ Max []resource } }
+}
+
+func (s *step) measured() runs.Step {
+	used := runs.Step{CPUMillis: s.Time.Total.millis(), Tasks: s.Tasks.Count.value}
+	for _, r := range s.TRES.Requested.Max {
+		if r.Type == "mem" {
+			used.MaxRSSKiB = (r.Count.value + 512) / 1024
+		}
+	}
+	return used
+}
+
+type cpuTime struct{ Seconds, Microseconds number }
+
+func (t cpuTime) millis() int64 { return t.Seconds.value*1000 + t.Microseconds.value/1000 }
+
+type resource struct {
+	Type, Name text
+	Count      number
+}
+
+func total(list []resource) event.Resources {
+	var tally field.Tally
+	for _, r := range list {
+		name := string(r.Type)
+		if r.Name != "" {
+			name += "/" + string(r.Name)
+		}
+		if name == "mem" {
+			tally.MemMiB = r.Count.value
+		} else if counter := tally.Counter(name); counter != nil {
+			*counter = min(*counter+r.Count.value, 1<<60)
+		}
+	}
+	return tally.Total()
+}
+
+func (j *job) record() (*runs.Record, error) {
+	r := &runs.Record{
+		Run: event.Run{
+			Cluster: j.Cluster.or(j.Association.Cluster), JobID: j.displayID(), JobIDRaw: j.ID.String(), State: event.State(j.State.Current),
+			Account: j.Account.or(j.Association.Account), User: j.User.or(j.Association.User),
+			Partition: string(j.Partition), QOS: string(j.QOS), Name: string(j.Name),
+			Reservation: string(j.Reservation.Name), Constraints: string(j.Constraints), NodeList: string(j.Nodes),
+			Allocated: total(j.TRES.Allocated), Requested: total(j.TRES.Requested), CPUMillis: j.Time.Total.millis(),
+		},
+		Submit: field.Exactly(j.Time.Submission.value), Eligible: field.Exactly(j.Time.Eligible.value),
+		Start: field.Exactly(j.Time.Start.value), End: field.Exactly(j.Time.End.value),
+		Elapsed: j.Time.Elapsed.seconds(), Suspended: j.Time.Suspended.seconds(), Restarted: j.Restarts.value > 0,
+	}
+	if minutes := j.Time.Limit.value; minutes < 1<<31/60 {
+		r.Run.TimeLimit = calendar.Seconds(minutes * 60)
+	}
+	if j.ID.value == 0 {
+		return r, errors.New("the job has no job_id")
+	}
+	if r.Started() && len(j.TRES.Allocated) == 0 {
+		return r, errors.New("the job ran, but has no tres.allocated")
+	}
+	return r, nil
+}
+
+func (j *job) displayID() string {
+	switch array, het := &j.Array, &j.Het; {
+	case het.JobID.value != 0 && het.Offset.set:
+		return het.JobID.String() + "+" + het.Offset.String()
+	case array.JobID.value != 0 && array.TaskID.set:
+		return array.JobID.String() + "_" + array.TaskID.String()
+	case array.JobID.value != 0 && array.Task != "":
+		return array.JobID.String() + "_[" + tasks(string(array.Task)) + "]"
+	}
+	return j.ID.String()
+}
+
+// tasks spells the waiting tasks of an array as a table does. Older versions give them as a mask.
+func tasks(list string) string {
+	digits, isMask := strings.CutPrefix(list, "0x")
+	const longestMask = 1 << 20 // MaxArraySize is at most 4,000,001
+	if !isMask || len(digits) > longestMask {
+		return list
+	}
+	mask, ok := new(big.Int).SetString(digits, 16)
+	if !ok {
+		return list
+	}
+	var ids cluster.IDs
+	for id := range mask.BitLen() {
+		if mask.Bit(id) == 1 {
+			ids = append(ids, id)
+		}
+	}
+	return ids.String()
+}

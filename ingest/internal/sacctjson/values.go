@@ -1,0 +1,83 @@
+package sacctjson
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"corehours/ingest/internal/runs"
+	"corehours/ingest/internal/source"
+	"corehours/ledger/calendar"
+)
+
+// number is a plain number or null before Slurm 23.02, and later often {"set": true, "infinite": false, "number": 7}.
+// Slurm's marks for "no value" and "infinite" leave it unset.
+type number struct {
+	value int64
+	set   bool
+}
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' {
+		var wrapped struct {
+			Set, Infinite bool
+			Number        json.RawMessage
+		}
+		if err := json.Unmarshal(data, &wrapped); err != nil || !wrapped.Set || wrapped.Infinite {
+			return err
+		}
+		data = wrapped.Number
+	}
+	spelled := strings.Trim(string(data), `"`)
+	if spelled == "null" {
+		return nil
+	}
+	value, err := strconv.ParseFloat(spelled, 64)
+	const noValue, infinite = 1<<32 - 2, 1<<32 - 1
+	if err != nil || strings.ContainsAny(spelled, "nN") {
+		return fmt.Errorf("%.40s is not a number", data)
+	}
+	if value >= 0 && value < 1<<52 && value != noValue && value != infinite {
+		n.value, n.set = int64(value), true
+	}
+	return nil
+}
+
+func (n number) String() string { return strconv.FormatInt(n.value, 10) }
+
+func (n number) seconds() calendar.Seconds {
+	if !n.set {
+		return runs.Absent
+	}
+	return calendar.Seconds(n.value)
+}
+
+// text is a string, or the first of a list of them as a state is from Slurm 23.11. Slurm 22.05 writes 0 for some that are empty.
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	var words []string
+	switch {
+	case data[0] == '[':
+		if err := json.Unmarshal(data, &words); err != nil || len(words) == 0 {
+			return err
+		}
+	case string(data) == "0":
+		return nil
+	default:
+		words = make([]string, 1)
+		if err := json.Unmarshal(data, &words[0]); err != nil {
+			return err
+		}
+	}
+	*t = text(source.Clean(words[0]))
+	return nil
+}
+
+func (t text) or(other text) string {
+	if t == "" {
+		return string(other)
+	}
+	return string(t)
+}
