@@ -36,16 +36,17 @@ type Request struct {
 	Contiguous bool
 	Spread     bool // --spread-job
 
-	NodeDistribution   Distribution // of tasks over nodes
 	SocketDistribution Distribution // of cores over a node's sockets
 
 	Switches          int   // the most leaf switches that the job wants
-	SwitchWaitSeconds int64 // how long it waits for that; zero for the site's max_switch_wait
+	SwitchWaitSeconds int64 // how long it waits for that; zero for the site's max_switch_wait, negative for not at all
 
 	ArrayTasks int // how many jobs --array makes
 
 	// Unmodelled names the options that bear on placement and that the allocator does not follow.
 	Unmodelled []string
+	// Warnings name what sbatch would pass over in silence, such as an #SBATCH line after the first command.
+	Warnings []string
 }
 
 // Distribution is one level of --distribution.

@@ -1,0 +1,146 @@
+package alloc
+
+import (
+	"math/bits"
+	"slices"
+
+	"corehours/scheduler/cluster"
+)
+
+// deal turns the chosen offers into shares, and leaves them in s.search. It fails if whole cores bring more memory than is free.
+func (s *State) deal(j *Job) bool {
+	h := &s.search
+	slices.Sort(h.taken)
+	h.shares = h.shares[:0]
+	words := 0
+	for _, i := range h.taken {
+		o := &h.offers[i]
+		o.cpus = min(o.cpus, o.cores*int32(h.fitOf(o).threads))
+		h.shares = append(h.shares, Share{Node: int(o.node), partition: j.partition})
+		words += len(s.kindOf(int(o.node)).cores)
+	}
+	h.cores = slices.Grow(h.cores[:0], words)[:words]
+	clear(h.cores)
+	h.dealTasks()
+	rest := h.cores
+	for n, i := range h.taken {
+		share := &h.shares[n]
+		words := len(s.kindOf(share.Node).cores)
+		share.cores, rest = rest[:words], rest[words:]
+		if !h.pickCores(share, &h.offers[i]) {
+			return false
+		}
+	}
+	if j.wantsGPUs() || j.whole {
+		h.dealGPUs()
+	}
+	for n := range h.shares {
+		share := &h.shares[n]
+		if share.MemMiB = h.memoryFor(share); share.MemMiB > s.rooms[share.Node].memMiB {
+			return false
+		}
+	}
+	return true
+}
+
+// taskCount is how many tasks' worth of CPUs are dealt. Limits for each node can make it more than --ntasks.
+func (j *Job) taskCount(nodes int) int {
+	if j.cpusPerTask > 1 && j.tasksPerNode > 0 {
+		return j.tasksPerNode * nodes
+	}
+	cpus := max(j.need.CPUs, nodes*max(j.tasksPerNode, j.cpusPerNode), j.cpusPerGPU*max(j.gpus, nodes*j.gpusPerNode))
+	return max(1, cpus/j.cpusPerTask)
+}
+
+// dealTasks gives each node one task, and then deals the rest round the nodes, a core's worth at a time.
+func (h *search) dealTasks() {
+	j := h.job
+	left := j.taskCount(len(h.shares))
+	// give deals up to so many tasks to a node, and reports whether it took any and has room for more.
+	give := func(n, tasks int, force bool) (room bool) {
+		share, o := &h.shares[n], &h.offers[h.taken[n]]
+		if !force {
+			tasks = min(tasks, (int(o.cpus)-share.CPUs)/j.cpusPerTask)
+			if j.tasksPerNode > 0 {
+				tasks = min(tasks, j.tasksPerNode-share.Tasks)
+			}
+			if j.gpusPerTask > 0 {
+				tasks = min(tasks, int(o.gpus)/j.gpusPerTask-share.Tasks)
+			}
+		}
+		if tasks = min(tasks, left); tasks <= 0 {
+			return false
+		}
+		room = int(o.cpus)-share.CPUs >= 2*j.cpusPerTask
+		share.Tasks, share.CPUs, left = share.Tasks+tasks, min(int(o.cpus), share.CPUs+tasks*j.cpusPerTask), left-tasks
+		return room
+	}
+	threads := func(n int) int { return h.fitOf(&h.offers[h.taken[n]]).threads }
+	if len(h.shares) == 1 {
+		give(0, left, true)
+		return
+	}
+	for n := range h.shares {
+		give(n, 1, true)
+	}
+	for n := range h.shares {
+		give(n, h.shares[n].CPUs%threads(n)/j.cpusPerTask, false)
+	}
+	// Where the offers add up but hold no whole number of tasks, Slurm puts the last tasks on nodes that are short of CPUs.
+	for force := false; left > 0; {
+		room := false
+		for n := range h.shares {
+			room = give(n, max(1, threads(n)/j.cpusPerTask), force) || room
+		}
+		force = force || !room
+	}
+}
+
+// dealGPUs gives each node the lowest of its free GPUs. Of a total for the job, early nodes get all that leaves one for each later node.
+func (h *search) dealGPUs() {
+	j := h.job
+	left := j.gpus
+	for n := range h.shares {
+		share, o := &h.shares[n], &h.offers[h.taken[n]]
+		switch {
+		case j.gpusPerNode > 0:
+			share.GPUs = j.gpusPerNode
+		case j.gpusPerTask > 0:
+			share.GPUs = min(int(o.gpus), share.Tasks*j.gpusPerTask)
+		case j.gpus > 0:
+			share.GPUs = min(int(o.gpus), max(1, left-(len(h.shares)-1-n)))
+			if j.cpusPerGPU > 0 {
+				share.GPUs = min(share.GPUs, max(1, share.Cores*h.fitOf(o).threads/j.cpusPerGPU))
+			}
+		}
+		left -= share.GPUs
+	}
+	for n := range h.shares {
+		share, o := &h.shares[n], &h.offers[h.taken[n]]
+		more := min(max(0, left), int(o.gpus)-share.GPUs)
+		share.GPUs, left = share.GPUs+more, left-more
+		if share.gpus = h.rooms[share.Node].gpus; !j.whole {
+			share.gpus = lowest(share.gpus&h.fitOf(o).gpuMask, share.GPUs)
+		}
+		share.MemMiB = j.memPerGPU * int64(share.GPUs) // for those asked for, though a whole node brings them all
+		share.GPUs = bits.OnesCount64(share.gpus)
+	}
+}
+
+// memoryFor multiplies memory per CPU by the threads that the job may use of its cores, whether or not it has tasks for them.
+func (h *search) memoryFor(share *Share) int64 {
+	j, k := h.job, h.kindOf(share.Node)
+	switch {
+	case !j.cluster.Selection.TrackMemory:
+		return 0
+	case j.memPerGPU > 0:
+		return share.MemMiB
+	case j.memPerNode > 0:
+		return j.memPerNode
+	case j.memPerCPU == 0:
+		return k.idle.memMiB
+	case j.threadsPerCore > 0 && (j.whole || j.cluster.Selection.Unit != cluster.ByCPU):
+		return j.memPerCPU * int64(share.Cores*min(j.threadsPerCore, k.CPUsPerCore()))
+	}
+	return j.memPerCPU * int64(share.CPUs)
+}
