@@ -49,7 +49,7 @@ func (j *Job) taskCount(nodes int) int {
 		return j.tasksPerNode * nodes
 	}
 	cpus := max(j.need.CPUs, nodes*max(j.tasksPerNode, j.cpusPerNode), j.cpusPerGPU*max(j.gpus, nodes*j.gpusPerNode))
-	return max(1, cpus/j.cpusPerTask)
+	return max(nodes, cpus/j.cpusPerTask)
 }
 
 // dealTasks gives each node one task, and then deals the rest round the nodes, a core's worth at a time.
@@ -106,7 +106,7 @@ func (h *search) dealGPUs() {
 		case j.gpusPerNode > 0:
 			share.GPUs = j.gpusPerNode
 		case j.gpusPerTask > 0:
-			share.GPUs = min(int(o.gpus), share.Tasks*j.gpusPerTask)
+			share.GPUs = min(int(o.gpus), min(share.Tasks, ceilDiv(share.CPUs, j.cpusPerTask))*j.gpusPerTask)
 		case j.gpus > 0:
 			share.GPUs = min(int(o.gpus), max(1, left-(len(h.shares)-1-n)))
 			if j.cpusPerGPU > 0 {

@@ -3,6 +3,7 @@ package alloc
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"corehours/internal/slurmvalue"
 	"corehours/scheduler/cluster"
@@ -41,7 +42,7 @@ func (j *Job) resolve(r *cluster.Request) error {
 	if j.tasksPerCore == 0 && selection.OneTaskPerCore {
 		j.tasksPerCore = 1
 	}
-	j.resolveTasks(r)
+	j.resolveTasks(r.Spread)
 	if err := j.resolveGPUs(r); err != nil {
 		return err
 	}
@@ -52,32 +53,34 @@ func (j *Job) resolve(r *cluster.Request) error {
 	j.nodesMin = max(cmp.Or(j.nodesMin, j.Partition.MinNodes), required, 1)
 	j.cpus = max(j.cpus, j.nodesMin)
 	j.cpusPerNode = max(r.MinCPUsPerNode, r.CPUsPerTask, 1)
-	err := j.resolveMemory(r)
 	if j.tasksPerNode == 0 {
 		j.cpusPerNode = max(j.cpusPerNode, j.cpusPerTask)
 	} else if j.tasks > 1 {
 		j.cpusPerNode = max(j.cpusPerNode, j.tasksPerNode*j.cpusPerTask)
 	}
-	return err
+	return j.resolveMemory(r)
 }
 
 // resolveTasks reconciles the counts of nodes and tasks, as sbatch does.
-func (j *Job) resolveTasks(r *cluster.Request) {
-	fixedNodes := j.nodesMax == 0 || j.nodesMin == j.nodesMax
+func (j *Job) resolveTasks(spread bool) {
+	j.nodesMin = cmp.Or(j.nodesMin, j.required.Count())
 	tasks := max(1, j.tasks)
 	switch {
-	case j.tasks == 0 && j.tasksPerNode > 0 && fixedNodes:
+	case j.tasks == 0 && j.tasksPerNode > 0:
 		j.tasks = max(1, j.nodesMin) * j.tasksPerNode
-	case j.tasks == 0 && j.nodesMin > 0 && fixedNodes:
-		tasks = j.nodesMin
-		if r.ThreadsPerCore > 0 {
-			j.tasks = tasks * r.ThreadsPerCore
-		}
+	case j.tasks == 0 && j.nodesMin > 0 && (j.nodesMax == 0 || j.nodesMax == j.nodesMin):
+		tasks, j.tasks = j.nodesMin, j.nodesMin*j.threadsPerCore
 	case j.tasks > 0 && j.nodesMin > j.tasks:
-		j.adjust("%d tasks cannot fill %d nodes, so the job gets %d", j.tasks, j.nodesMin, j.tasks)
+		j.adjust("there are fewer tasks than nodes, so the number of nodes falls from %d to %d", j.nodesMin, j.tasks)
 		j.nodesMin, j.nodesMax = j.tasks, j.tasks
+		for i, node := range slices.Collect(j.required.All()) {
+			bitset(j.required).put(node, i < j.tasks)
+		}
 	case j.tasks > 0:
 		j.nodesMax = min(j.nodesMax, j.tasks)
+	}
+	if spread && j.nodesMax == 0 {
+		j.nodesMax = min(j.tasks, len(j.sites))
 	}
 	j.cpus = max(tasks, j.tasks) * j.cpusPerTask
 }
@@ -161,7 +164,9 @@ func (j *Job) addCPUsForMemory(limit int64) {
 		factor := ceilDiv(j.memPerCPU, limit)
 		j.memPerCPU = ceilDiv(j.memPerCPU, factor)
 		j.cpusPerTask *= int(factor)
-		j.cpus = max(j.cpus, j.tasks*j.cpusPerTask)
+		if j.cpus = max(j.cpus, j.tasks*j.cpusPerTask); j.tasks == 0 {
+			j.cpusPerNode = max(j.cpusPerNode, j.cpusPerTask)
+		}
 		j.adjust("MaxMemPerCPU is %s, so each task gets %d CPUs of %s", slurmvalue.Size(limit), j.cpusPerTask, slurmvalue.Size(j.memPerCPU))
 	} else if cpus := int(ceilDiv(j.memoryPerNode(), limit)); j.memPerCPU == 0 && cpus > j.cpusPerNode {
 		if cpus > j.cpusOnEachNode() {

@@ -130,11 +130,11 @@ func (j *Job) checkLimits(r *cluster.Request) error {
 	p, members := j.Partition, j.partitions[j.partition]
 	cpus := 0
 	for node := range members.All() {
-		cpus += j.kindOf(node).CPUs
+		cpus += min(j.kindOf(node).CPUs, j.capOn(0))
 	}
 	for node := range j.required.All() {
 		if !members.Has(node) {
-			return j.beyondLimits("%s is not in partition %s", j.cluster.Nodes[node].Name, p.Name)
+			return rejected("%s is not in partition %s", j.cluster.Nodes[node].Name, p.Name)
 		}
 	}
 	switch {

@@ -109,7 +109,10 @@ func (h *search) attempt() bool {
 		}
 		h.take(i)
 	}
-	if h.open() {
+	if !h.done() {
+		if h.mostNodes <= 0 {
+			return false
+		}
 		switch j.strategy {
 		case BestFit:
 			h.bestFit()
