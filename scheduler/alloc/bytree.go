@@ -199,8 +199,11 @@ func (h *search) compareFit(a, b int) int {
 	return switches[b].level - switches[a].level
 }
 
-// leavesTaken counts the leaf switches over the chosen nodes.
-func (h *search) leavesTaken() int {
+// leavesTaken lists the leaf switches over the chosen nodes, in working memory.
+func (h *search) leavesTaken() []int {
+	if h.tree == nil {
+		return nil
+	}
 	leaves := h.order[:0]
 	for _, i := range h.taken {
 		for _, over := range h.tree.over(h.offers[i].node) {
@@ -210,5 +213,5 @@ func (h *search) leavesTaken() int {
 		}
 	}
 	h.order = leaves
-	return len(leaves)
+	return leaves
 }

@@ -1,15 +1,16 @@
 package alloc
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
 	"corehours/scheduler/cluster"
 )
 
-// deal turns the chosen offers into shares, and leaves them in s.search. It fails if whole cores bring more memory than is free.
-func (s *State) deal(j *Job) bool {
-	h := &s.search
+// deal turns the chosen offers into shares, and leaves them in h.shares. It fails if whole cores bring more memory than is free.
+func (h *search) deal() bool {
+	j := h.job
 	slices.Sort(h.taken)
 	h.shares = h.shares[:0]
 	words := 0
@@ -17,7 +18,7 @@ func (s *State) deal(j *Job) bool {
 		o := &h.offers[i]
 		o.cpus = min(o.cpus, o.cores*int32(h.fitOf(o).threads))
 		h.shares = append(h.shares, Share{Node: int(o.node), partition: j.partition})
-		words += len(s.kindOf(int(o.node)).cores)
+		words += len(h.kindOf(int(o.node)).cores)
 	}
 	h.cores = slices.Grow(h.cores[:0], words)[:words]
 	clear(h.cores)
@@ -25,7 +26,7 @@ func (s *State) deal(j *Job) bool {
 	rest := h.cores
 	for n, i := range h.taken {
 		share := &h.shares[n]
-		words := len(s.kindOf(share.Node).cores)
+		words := len(h.kindOf(share.Node).cores)
 		share.cores, rest = rest[:words], rest[words:]
 		if !h.pickCores(share, &h.offers[i]) {
 			return false
@@ -36,7 +37,7 @@ func (s *State) deal(j *Job) bool {
 	}
 	for n := range h.shares {
 		share := &h.shares[n]
-		if share.MemMiB = h.memoryFor(share); share.MemMiB > s.rooms[share.Node].memMiB {
+		if share.MemMiB = h.memoryFor(share); share.MemMiB > h.rooms[share.Node].memMiB {
 			return false
 		}
 	}
@@ -52,47 +53,47 @@ func (j *Job) taskCount(nodes int) int {
 	return max(nodes, cpus/j.cpusPerTask)
 }
 
+// hand is a node's part in the dealing of tasks.
+type hand struct {
+	room  int // tasks that its offer has the CPUs for
+	most  int // tasks that it may have
+	round int // tasks that fill a core
+}
+
 // dealTasks gives each node one task, and then deals the rest round the nodes, a core's worth at a time.
 func (h *search) dealTasks() {
 	j := h.job
-	left := j.taskCount(len(h.shares))
-	// give deals up to so many tasks to a node, and reports whether it took any and has room for more.
-	give := func(n, tasks int, force bool) (room bool) {
-		share, o := &h.shares[n], &h.offers[h.taken[n]]
-		if !force {
-			tasks = min(tasks, (int(o.cpus)-share.CPUs)/j.cpusPerTask)
-			if j.tasksPerNode > 0 {
-				tasks = min(tasks, j.tasksPerNode-share.Tasks)
-			}
-			if j.gpusPerTask > 0 {
-				tasks = min(tasks, int(o.gpus)/j.gpusPerTask-share.Tasks)
-			}
+	left := j.taskCount(len(h.shares)) - len(h.shares)
+	h.hands = h.hands[:0]
+	for n, i := range h.taken {
+		o := &h.offers[i]
+		threads, room := h.fitOf(o).threads, int(o.cpus)/j.cpusPerTask
+		most := min(room, cmp.Or(j.tasksPerNode, room))
+		if j.gpusPerTask > 0 {
+			most = min(most, int(o.gpus)/j.gpusPerTask)
 		}
-		if tasks = min(tasks, left); tasks <= 0 {
-			return false
-		}
-		room = int(o.cpus)-share.CPUs >= 2*j.cpusPerTask
-		share.Tasks, share.CPUs, left = share.Tasks+tasks, min(int(o.cpus), share.CPUs+tasks*j.cpusPerTask), left-tasks
-		return room
+		h.hands = append(h.hands, hand{room, most, max(1, threads/j.cpusPerTask)})
+		second := max(0, min(j.cpusPerTask%threads/j.cpusPerTask, most-1, left)) // on the same core
+		h.shares[n].Tasks, left = 1+second, left-second
 	}
-	threads := func(n int) int { return h.fitOf(&h.offers[h.taken[n]]).threads }
 	if len(h.shares) == 1 {
-		give(0, left, true)
-		return
-	}
-	for n := range h.shares {
-		give(n, 1, true)
-	}
-	for n := range h.shares {
-		give(n, h.shares[n].CPUs%threads(n)/j.cpusPerTask, false)
+		h.shares[0].Tasks, left = h.shares[0].Tasks+left, 0
 	}
 	// Where the offers add up but hold no whole number of tasks, Slurm puts the last tasks on nodes that are short of CPUs.
 	for force := false; left > 0; {
-		room := false
-		for n := range h.shares {
-			room = give(n, max(1, threads(n)/j.cpusPerTask), force) || room
+		roomLeft := false
+		for n, hand := range h.hands {
+			has, tasks := &h.shares[n].Tasks, min(hand.round, left)
+			if !force {
+				tasks = max(0, min(tasks, hand.most-*has))
+			}
+			roomLeft = roomLeft || tasks > 0 && *has+1 < hand.room
+			*has, left = *has+tasks, left-tasks
 		}
-		force = force || !room
+		force = force || !roomLeft
+	}
+	for n, i := range h.taken {
+		h.shares[n].CPUs = min(int(h.offers[i].cpus), h.shares[n].Tasks*j.cpusPerTask)
 	}
 }
 
@@ -122,7 +123,6 @@ func (h *search) dealGPUs() {
 		if share.gpus = h.rooms[share.Node].gpus; !j.whole {
 			share.gpus = lowest(share.gpus&h.fitOf(o).gpuMask, share.GPUs)
 		}
-		share.MemMiB = j.memPerGPU * int64(share.GPUs) // for those asked for, though a whole node brings them all
 		share.GPUs = bits.OnesCount64(share.gpus)
 	}
 }
@@ -134,7 +134,7 @@ func (h *search) memoryFor(share *Share) int64 {
 	case !j.cluster.Selection.TrackMemory:
 		return 0
 	case j.memPerGPU > 0:
-		return share.MemMiB
+		return j.memPerGPU * int64(share.GPUs)
 	case j.memPerNode > 0:
 		return j.memPerNode
 	case j.memPerCPU == 0:

@@ -24,6 +24,7 @@ type demand struct {
 	memPerNode, memPerCPU, memPerGPU int64 // one at most; with none, the job has all of its nodes' memory
 
 	gpus, gpusPerNode, gpusPerTask, cpusPerGPU int
+	cpusFollowGPUs                             bool // --cpus-per-gpu was given, and is no mere default
 }
 
 func (d *demand) wantsGPUs() bool { return d.gpus > 0 || d.gpusPerNode > 0 || d.gpusPerTask > 0 }
@@ -45,6 +46,11 @@ func (j *Job) resolve(r *cluster.Request) error {
 	j.resolveTasks(r.Spread)
 	if err := j.resolveGPUs(r); err != nil {
 		return err
+	}
+	if listed := slices.Collect(j.required.All()); j.contiguous && len(listed) > 1 {
+		for node := listed[0]; node < listed[len(listed)-1]; node++ {
+			j.required.Add(node)
+		}
 	}
 	required := j.required.Count()
 	if j.nodesMax > 0 && required > j.nodesMax {
@@ -90,7 +96,7 @@ func (j *Job) resolveGPUs(r *cluster.Request) error {
 	if !j.wantsGPUs() {
 		return nil
 	}
-	if j.cpusPerGPU = r.CPUsPerGPU; r.CPUsPerTask == 0 {
+	if j.cpusPerGPU, j.cpusFollowGPUs = r.CPUsPerGPU, r.CPUsPerGPU > 0; r.CPUsPerTask == 0 {
 		j.cpusPerGPU = cmp.Or(r.CPUsPerGPU, j.Partition.DefaultCPUsPerGPU)
 	}
 	// implies sets a count to total/each, which must divide and agree with what was given.
@@ -153,7 +159,8 @@ func (j *Job) resolveMemory(r *cluster.Request) error {
 	if limits.MaxPerCPU > 0 {
 		j.addCPUsForMemory(limits.MaxPerCPU)
 	} else if asked := j.memoryPerNode(); limits.MaxPerNode > 0 && asked > limits.MaxPerNode {
-		return rejected("%s on a node is more than the limit of %s (MaxMemPerNode)", slurmvalue.Size(asked), slurmvalue.Size(limits.MaxPerNode))
+		reason := fmt.Sprintf("%s on a node is more than the limit of %s (MaxMemPerNode)", slurmvalue.Size(asked), slurmvalue.Size(limits.MaxPerNode))
+		return &Refusal{Reason: reason, Queued: r.AllMemory && !j.cluster.Selection.EnforceLimits}
 	}
 	return nil
 }

@@ -29,6 +29,9 @@ type Job struct {
 	candidates         NodeSet
 	choices            []NodeSet // the candidates for each member of a matching-or, or else for the one choice
 	fits               []fit     // by kind of node
+	bands              []band
+	mostPerCore        int // the most CPUs that any core offers
+	shortlisted        bool
 	adjustments        []string
 }
 
@@ -71,6 +74,7 @@ func (s *State) Prepare(r cluster.Request) (*Job, error) {
 	j.settleNeed()
 	j.settleStrategy(&r)
 	j.findCandidates()
+	j.shortlisted = j.canShortlist()
 	if s.empty == nil {
 		s.empty = s.emptyState()
 	}
@@ -197,6 +201,8 @@ func (j *Job) findCandidates() {
 		if cpus, _ := j.offer(&j.fits[i], k.idle, j.capOn(0)); cpus == 0 {
 			continue
 		}
+		j.addToBand(k, &j.fits[i])
+		j.mostPerCore = max(j.mostPerCore, j.fits[i].usable)
 		for choice, set := range j.choices {
 			if !j.constraint.Accepts(k.Features, choice) {
 				continue

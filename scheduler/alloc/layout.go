@@ -24,8 +24,9 @@ type layout struct {
 	sites      []site
 	kinds      []kind
 	partitions []NodeSet
-	tree       *tree // nil without one
-	coreWords  int   // of all nodes
+	weights    []NodeSet // the nodes of each weight, lightest first; nil if there are very many weights
+	tree       *tree     // nil without one
+	coreWords  int       // of all nodes
 }
 
 // site is the little that the search for a placement reads about every node.
@@ -49,8 +50,8 @@ func newLayout(c *cluster.Cluster) (*layout, error) {
 	kinds := map[string]int{}
 	for i := range c.Nodes {
 		n := &c.Nodes[i]
-		if n.Sockets < 1 || n.CoresPerSocket < 1 || n.ThreadsPerCore < 1 || n.CPUs < 1 || n.GPUCount() > maxGPUs {
-			return nil, fmt.Errorf("node %s needs sockets, cores, threads and CPUs, and may have at most %d GPUs", n.Name, maxGPUs)
+		if n.Sockets < 1 || n.CoresPerSocket < 1 || n.ThreadsPerCore < 1 || n.CPUs < 1 || n.UsableMiB() < 0 || n.GPUCount() > maxGPUs {
+			return nil, fmt.Errorf("node %s needs sockets, cores, threads, CPUs and memory, and may have at most %d GPUs", n.Name, maxGPUs)
 		}
 		alike := *n
 		alike.Name, alike.Weight, alike.State = "", 0, cluster.Idle
@@ -69,10 +70,29 @@ func newLayout(c *cluster.Cluster) (*layout, error) {
 		members, _ := l.nodeSet(p.Nodes) // a partition may list nodes that the inventory lacks
 		l.partitions = append(l.partitions, members)
 	}
+	l.groupWeights()
 	if c.Selection.Tree && len(c.Switches) > 0 {
 		l.tree = newTree(l)
 	}
 	return l, nil
+}
+
+func (l *layout) groupWeights() {
+	var weights []uint32
+	for _, s := range l.sites {
+		weights = append(weights, s.weight)
+	}
+	slices.Sort(weights)
+	if weights = slices.Compact(weights); len(weights) > 256 {
+		return
+	}
+	for range weights {
+		l.weights = append(l.weights, NewNodeSet(len(l.sites)))
+	}
+	for node, s := range l.sites {
+		i, _ := slices.BinarySearch(weights, s.weight)
+		l.weights[i].Add(node)
+	}
 }
 
 func newKind(n *cluster.Node, nodes int) kind {

@@ -22,6 +22,9 @@ type fit struct {
 	gpuMask            uint64
 }
 
+// gpuRankBits are the low bits of a rank, which the GPUs decide.
+const gpuRankBits = 8
+
 // offer is what one node could give to a job.
 type offer struct {
 	rank    uint64 // the weight; among equals, a node with more usable GPUs comes first
@@ -67,7 +70,7 @@ func (j *Job) fitTo(k *kind) fit {
 		f.minCores = math.MaxInt32 // Slurm makes this comparison even where it does not track memory
 	}
 	if selection.TrackMemory {
-		f.minMiB = j.leastMemory(k)
+		f.minMiB = j.leastMemory(k, &f)
 	} else {
 		f.memPerOffer = 0
 	}
@@ -88,10 +91,14 @@ func (j *Job) tasksOnOneNode(k *kind) (least, most int) {
 	return 1, math.MaxInt32
 }
 
-func (j *Job) leastMemory(k *kind) int64 {
+func (j *Job) leastMemory(k *kind, f *fit) int64 {
 	switch {
 	case j.memPerCPU > 0:
-		return j.memPerCPU * int64(max(j.tasksPerNode, j.cpusPerNode, j.cpusPerTask))
+		cpus := max(j.tasksPerNode, j.cpusPerNode, j.cpusPerTask)
+		if j.whole {
+			cpus = max(cpus, k.idle.cores*f.usable)
+		}
+		return max(j.memPerCPU*int64(cpus), f.memPerOffer*int64(ceilDiv(f.minTasks*j.cpusPerTask, f.step)*f.step))
 	case j.memPerNode > 0 || j.memPerGPU > 0:
 		return j.memPerNode + j.memPerGPU
 	}
@@ -137,15 +144,7 @@ func (j *Job) offer(f *fit, r room, limit int) (cpus, gpus int) {
 		}
 	}
 	if f.memPerOffer > 0 {
-		if int64(cpus)*f.memPerOffer > r.memMiB {
-			if j.whole && int64(cpus)*j.memPerCPU > r.memMiB {
-				return 0, 0
-			}
-			cpus -= ceilDiv(cpus-int(r.memMiB/f.memPerOffer), f.step) * f.step
-		}
-		if j.cpusPerTask > 1 {
-			cpus -= cpus % j.cpusPerTask
-		}
+		cpus = j.affordable(f, cpus, r.memMiB)
 	}
 	if cpus < f.minTasks*j.cpusPerTask {
 		return 0, 0
@@ -153,10 +152,21 @@ func (j *Job) offer(f *fit, r room, limit int) (cpus, gpus int) {
 	return cpus, gpus
 }
 
+// affordable cuts CPUs down to those that the free memory can serve, in whole tasks.
+func (j *Job) affordable(f *fit, cpus int, memMiB int64) int {
+	if int64(cpus)*f.memPerOffer > memMiB {
+		cpus -= ceilDiv(cpus-int(memMiB/f.memPerOffer), f.step) * f.step
+	}
+	if j.cpusPerTask > 1 {
+		cpus -= cpus % j.cpusPerTask
+	}
+	return cpus
+}
+
 // usableGPUs counts the free GPUs that the node's CPUs and memory can serve, or none if they are too few.
 func (j *Job) usableGPUs(f *fit, r room, cpus int) int {
 	gpus := bits.OnesCount64(r.gpus & f.gpuMask)
-	least := max(1, j.gpusPerNode, j.gpusPerTask*max(1, j.tasksPerNode))
+	least := j.leastGPUs()
 	if j.whole {
 		least = max(least, gpus)
 	}
@@ -171,6 +181,9 @@ func (j *Job) usableGPUs(f *fit, r room, cpus int) int {
 	}
 	return gpus
 }
+
+// leastGPUs is the fewest GPUs that a job with GPUs can do with on one node.
+func (j *Job) leastGPUs() int { return max(1, j.gpusPerNode, j.gpusPerTask*max(1, j.tasksPerNode)) }
 
 // assess works out what an offer counts for. For a job with GPUs it also narrows the cores to as many as its tasks could use.
 func (j *Job) assess(f *fit, o *offer) {
@@ -211,48 +224,41 @@ func (j *Job) assessWithGPUs(f *fit, o *offer) {
 	}
 }
 
-// gather collects the offers of a set of nodes, in their order. With ignoreCores, every core is taken to be free.
-func (s *State) gather(j *Job, nodes, avoid NodeSet, ignoreCores bool) (total tally) {
-	offers, usable, capped := s.search.offers[:0], s.open, s.capped[j.partition]
-	if j.whole {
-		usable = s.idle
-	}
-	withGPUs, limit := j.wantsGPUs(), j.capOn(0)
-	for w, word := range nodes {
-		if word &^= avoid.word(w); !ignoreCores {
-			word &= usable[w]
+// gather collects the offers of a set of nodes, in their order.
+func (h *search) gather(nodes NodeSet) (total tally) {
+	j, offers := h.job, h.offers[:0]
+	capped, limit := h.capped[j.partition], j.capOn(0)
+	for node := range bitset(nodes).all() {
+		site, r := &h.sites[node], h.roomOn(node)
+		if capped != nil && !h.allCoresFree {
+			limit = j.capOn(capped[node])
 		}
-		for ; word != 0; word &= word - 1 {
-			node := w<<6 + bits.TrailingZeros64(word)
-			site, r := &s.sites[node], s.rooms[node]
-			f := &j.fits[site.kind]
-			if ignoreCores && s.health[node] == cluster.Idle {
-				r.cores = s.kindOf(node).idle.cores
-			} else if r.cores < f.minCores || r.memMiB < f.minMiB || ignoreCores {
-				continue
-			} else if capped != nil {
-				limit = j.capOn(capped[node])
+		f := &j.fits[site.kind]
+		cpus, gpus := j.offer(f, r, limit)
+		if cpus == 0 {
+			continue
+		}
+		offers = append(offers, offer{
+			rank: uint64(site.weight) << gpuRankBits, node: int32(node),
+			cpus: int32(cpus), counted: int32(cpus), cores: int32(r.cores), gpus: int16(gpus),
+		})
+		total.cpus, total.gpus = total.cpus+cpus, total.gpus+gpus
+		if gpus > 0 {
+			o := &offers[len(offers)-1]
+			if j.assessWithGPUs(f, o); !j.whole {
+				gpus = min(gpus, cmp.Or(j.gpusPerNode, j.gpus))
 			}
-			cpus, gpus := j.offer(f, r, limit)
-			if cpus == 0 {
-				continue
-			}
-			offers = append(offers, offer{
-				rank: uint64(site.weight) << 8, node: int32(node),
-				cpus: int32(cpus), counted: int32(cpus), cores: int32(r.cores), gpus: int16(gpus),
-			})
-			if withGPUs {
-				o := &offers[len(offers)-1]
-				j.assessWithGPUs(f, o)
-				if !j.whole {
-					gpus = min(gpus, cmp.Or(j.gpusPerNode, j.gpus))
-				}
-				o.rank += uint64(maxGPUs - gpus)
-				total.gpus += int(o.gpus)
-			}
-			total.cpus += cpus
+			o.rank += uint64(maxGPUs - gpus)
 		}
 	}
-	s.search.offers, total.nodes = offers, len(offers)
+	h.offers, total.nodes = offers, len(offers)
 	return total
+}
+
+func (h *search) roomOn(node int) room {
+	r := h.rooms[node]
+	if h.allCoresFree {
+		r.cores = h.kindOf(node).idle.cores
+	}
+	return r
 }

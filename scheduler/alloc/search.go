@@ -40,22 +40,25 @@ func (s *State) Place(j *Job, o Options) (Placement, bool) {
 
 // Fits reports whether Place would succeed, and allocates nothing.
 func (s *State) Fits(j *Job, o Options) bool {
-	for _, nodes := range j.choices {
-		// Slurm first tries the job as if every core were free, and holds that trial to --switches too.
-		if j.switches > 0 && !o.AnySwitches && !s.choose(j, nodes, o, true) {
-			continue
-		}
-		if s.choose(j, nodes, o, false) && s.deal(j) {
+	h := s.searchFor(j)
+	for _, h.nodes = range j.choices {
+		if h.choose(h.nodes, o) && h.deal() && (j.switches == 0 || o.AnySwitches || h.trial(h.nodes, o)) {
 			return true
 		}
 	}
 	return false
 }
 
+func (s *State) searchFor(j *Job) *search {
+	s.search.State, s.search.job = s, j
+	return &s.search
+}
+
 // search is the working memory of a placement.
 type search struct {
 	*State
 	job    *Job
+	nodes  NodeSet // the choice being tried
 	offers []offer // in the order of their nodes
 	taken  []int   // indexes into offers
 
@@ -64,12 +67,17 @@ type search struct {
 	mostNodes  int   // that it still may have
 	budget     int   // CPUs that it still may have
 
-	runs   []run
-	walk   treeWalk
-	order  []int
-	shares Placement
-	cores  bitset // behind the shares
-	spare  bitset
+	thorough     bool // every node makes an offer, even where a shortlist would do
+	allCoresFree bool // in a trial
+
+	eligibles, short NodeSet
+	hands            []hand
+	runs             []run
+	walk             treeWalk
+	order            []int
+	shares           Placement
+	cores            bitset // behind the shares
+	spare            bitset
 }
 
 // tally adds up offers.
@@ -81,19 +89,50 @@ func (t *tally) add(o *offer) {
 	t.gpus += int(o.gpus)
 }
 
-// choose selects the job's nodes from a set, and leaves them in s.search.
-func (s *State) choose(j *Job, nodes NodeSet, o Options, ignoreCores bool) bool {
-	h := &s.search
-	h.State, h.job = s, j
-	total := s.gather(j, nodes, o.Avoid, ignoreCores)
-	if total.nodes < j.need.MinNodes || total.cpus < j.need.CPUs || total.gpus < j.need.GPUs {
+// choose selects the job's nodes from a set, and leaves them in h.taken.
+func (h *search) choose(nodes NodeSet, o Options) bool {
+	j := h.job
+	eligible := h.eligible(nodes, o.Avoid)
+	if count := eligible.Count(); count < j.need.MinNodes || count < j.need.CPUs && h.coreGauge.sum(eligible)*j.mostPerCore < j.need.CPUs {
 		return false
 	}
-	return (h.attempt() || h.retry(ignoreCores)) && (j.switches == 0 || o.AnySwitches || h.leavesTaken() <= j.switches)
+	if j.shortlisted && !h.thorough {
+		if short := h.shortlist(eligible); short != nil && h.covers(h.gather(short)) && h.attempt() && h.done() {
+			return h.withinSwitches(o)
+		}
+	}
+	return h.chooseAmong(eligible, o)
 }
 
-// attempt runs the job's strategy once.
-func (h *search) attempt() bool {
+func (h *search) chooseAmong(nodes NodeSet, o Options) bool {
+	return h.covers(h.gather(nodes)) && (h.attempt() || h.retry()) && h.withinSwitches(o)
+}
+
+// trial chooses as if every core were free. Slurm holds such a trial to --switches too.
+func (h *search) trial(nodes NodeSet, o Options) bool {
+	h.short = append(h.short[:0], nodes...)
+	for node := range nodes.All() {
+		if h.health[node] != cluster.Idle || o.Avoid.Has(node) {
+			h.short.Remove(node)
+		}
+	}
+	h.allCoresFree = true
+	ok := h.chooseAmong(h.short, o)
+	h.allCoresFree = false
+	return ok
+}
+
+func (h *search) covers(total tally) bool {
+	need := &h.job.need
+	return total.nodes >= need.MinNodes && total.cpus >= need.CPUs && total.gpus >= need.GPUs
+}
+
+func (h *search) withinSwitches(o Options) bool {
+	return h.job.switches == 0 || o.AnySwitches || len(h.leavesTaken()) <= h.job.switches
+}
+
+// begin starts an attempt, with nothing taken.
+func (h *search) begin() {
 	j := h.job
 	h.taken = h.taken[:0]
 	h.missing = tally{nodes: max(j.need.MinNodes, j.wantNodes), cpus: j.need.CPUs, gpus: j.need.GPUs}
@@ -102,6 +141,12 @@ func (h *search) attempt() bool {
 	}
 	h.leastNodes, h.mostNodes = j.need.MinNodes, j.need.MaxNodes
 	h.budget = max(j.need.CPUs, j.gpuCPUsPerNode()*h.missing.nodes, j.cpusPerGPU*j.need.GPUs)
+}
+
+// attempt runs the job's strategy once.
+func (h *search) attempt() bool {
+	j := h.job
+	h.begin()
 	for node := range j.required.All() {
 		i, found := h.find(node)
 		if !found || h.offers[i].counted == 0 || h.mostNodes == 0 {
@@ -127,74 +172,6 @@ func (h *search) attempt() bool {
 		}
 	}
 	return h.leastNodes <= 0 && h.missing.cpus <= 0 && h.missing.gpus <= 0
-}
-
-// retry drops the smallest offers, then the next smallest, and so on, since they may have used up the job's count of nodes.
-func (h *search) retry(ignoreCores bool) bool {
-	size := func(o *offer) int { return int(o.cpus) + int(o.gpus) }
-	if h.hopeless() {
-		return false
-	}
-	largest := 0
-	for i := range h.offers {
-		largest = max(largest, size(&h.offers[i]))
-	}
-	left, least := len(h.offers), h.job.need.MinNodes
-	for limit := 1; limit < max(2, largest); {
-		before := left
-		for i := range h.offers {
-			o := &h.offers[i]
-			if !o.dropped && size(o) <= limit && left > least && !h.job.required.Has(int(o.node)) {
-				o.dropped, left = true, left-1
-			}
-		}
-		if (left < before || limit == 1) && h.again(ignoreCores) {
-			return true
-		} else if left <= least {
-			return false
-		}
-		next := largest
-		for i := range h.offers {
-			if o := &h.offers[i]; !o.dropped {
-				next = min(next, size(o))
-			}
-		}
-		limit = max(limit+1, next)
-	}
-	return false
-}
-
-func (h *search) again(ignoreCores bool) bool {
-	for i := range h.offers {
-		o := &h.offers[i]
-		if o.taken, o.cores = false, int32(h.rooms[o.node].cores); ignoreCores {
-			o.cores = int32(h.kindOf(int(o.node)).idle.cores)
-		}
-		h.job.assess(h.fitOf(o), o)
-	}
-	return h.attempt()
-}
-
-// hopeless reports whether even the largest offers fall short, which spares most failing jobs the retries.
-func (h *search) hopeless() bool {
-	need := h.job.need
-	if need.MaxNodes >= len(h.offers) {
-		return false
-	}
-	counts := h.order[:0] // of the offers of each size
-	for i := range h.offers {
-		cpus := int(h.offers[i].cpus)
-		for len(counts) <= cpus {
-			counts = append(counts, 0)
-		}
-		counts[cpus]++
-	}
-	h.order = counts
-	for cpus, count := range slices.Backward(counts) {
-		count = min(count, need.MaxNodes)
-		need.CPUs, need.MaxNodes = need.CPUs-count*cpus, need.MaxNodes-count
-	}
-	return need.CPUs > 0
 }
 
 func (h *search) find(node int) (index int, found bool) {
@@ -225,7 +202,7 @@ func (h *search) take(i int) {
 	o := &h.offers[i]
 	h.trim(o)
 	cpus, gpus := int(o.counted), int(o.gpus)
-	if perGPU := h.job.cpusPerGPU; perGPU > 0 && h.job.need.GPUs > 0 {
+	if perGPU := h.job.cpusPerGPU; h.job.cpusFollowGPUs && h.job.need.GPUs > 0 {
 		gpus = min(gpus, cpus/perGPU)
 		cpus = cmp.Or(gpus*perGPU, cpus)
 	}
@@ -253,59 +230,4 @@ func (h *search) trim(o *offer) {
 // gpuCPUsPerNode is the least CPUs that --cpus-per-gpu asks of each node.
 func (j *Job) gpuCPUsPerNode() int {
 	return j.cpusPerGPU * max(1, j.gpusPerNode, j.gpusPerTask*j.tasksPerNode)
-}
-
-// lightest returns the lowest rank, from a floor upwards, that an available offer has.
-func (h *search) lightest(floor uint64) (rank uint64, found bool) {
-	for i := range h.offers {
-		if o := &h.offers[i]; o.rank >= floor && (!found || o.rank < rank) && o.available() {
-			rank, found = o.rank, true
-		}
-	}
-	return rank, found
-}
-
-// inOrder takes nodes weight by weight, from the first or from the last.
-func (h *search) inOrder(backwards bool) {
-	for rank, found := h.lightest(0); found && h.open(); rank, found = h.lightest(rank + 1) {
-		for i := range h.offers {
-			if backwards {
-				i = len(h.offers) - 1 - i
-			}
-			if o := &h.offers[i]; o.rank == rank && o.available() && h.open() {
-				h.take(i)
-			}
-		}
-	}
-}
-
-// leastLoaded takes, weight by weight, the node with the greatest part of its CPUs free.
-func (h *search) leastLoaded() {
-	for rank, found := h.lightest(0); found && h.open(); rank, found = h.lightest(rank + 1) {
-		for last := -1; h.open(); {
-			best, bestFree, bestAll := -1, 0, 1
-			for i := range h.offers {
-				o := &h.offers[i]
-				if o.rank != rank || o.taken {
-					continue
-				}
-				if h.job.assess(h.fitOf(o), o); o.counted == 0 {
-					continue
-				}
-				h.trim(o)
-				free, all := h.rooms[o.node].cores*h.fitOf(o).threads, h.kindOf(int(o.node)).CPUs
-				if free*bestAll > bestFree*all {
-					// Slurm looks no further than a node with as many CPUs free as the one before.
-					if best, bestFree, bestAll = i, free, all; free == last {
-						break
-					}
-				}
-			}
-			if best < 0 {
-				break
-			}
-			h.take(best)
-			last = bestFree
-		}
-	}
 }

@@ -18,6 +18,8 @@ type State struct {
 	idle   NodeSet             // in service, with all cores free
 	capped [][]int             // CPUs in use by partition and node, for partitions with MaxCPUsPerNode
 
+	coreGauge, memGauge gauge // the free cores and memory once more, for testing many nodes at once
+
 	search search // working memory, kept so that a placement allocates only its result
 	empty  *State // for asking whether a request could ever run
 }
@@ -70,10 +72,14 @@ func (l *layout) emptyState() *State {
 		layout: l, rooms: make([]room, n), cores: make(bitset, l.coreWords), health: make([]cluster.NodeState, n),
 		open: NewNodeSet(n), idle: NewNodeSet(n), capped: make([][]int, len(l.partitions)),
 	}
+	var largest room
+	for _, k := range l.kinds {
+		largest.cores, largest.memMiB = max(largest.cores, k.idle.cores), max(largest.memMiB, k.idle.memMiB)
+	}
+	s.coreGauge, s.memGauge = newGauge(n, int64(largest.cores)), newGauge(n, largest.memMiB)
 	for node := range n {
-		s.rooms[node] = l.kindOf(node).idle
+		s.setRoom(node, l.kindOf(node).idle)
 		copy(s.freeCores(node), l.kindOf(node).cores)
-		s.refresh(node)
 	}
 	for i, p := range l.cluster.Partitions {
 		if p.MaxCPUsPerNode > 0 {
@@ -97,6 +103,8 @@ func (s *State) CopyFrom(other *State) {
 	copy(s.health, other.health)
 	copy(s.open, other.open)
 	copy(s.idle, other.idle)
+	copy(s.coreGauge.words, other.coreGauge.words)
+	copy(s.memGauge.words, other.memGauge.words)
 	for i := range s.capped {
 		copy(s.capped[i], other.capped[i])
 	}
@@ -149,7 +157,7 @@ func (s *State) Release(p Placement) { s.move(p, +1) }
 func (s *State) move(p Placement, sign int) {
 	for i := range p {
 		share := &p[i]
-		r, free := &s.rooms[share.Node], s.freeCores(share.Node)
+		r, free := s.rooms[share.Node], s.freeCores(share.Node)
 		flip := uint64(sign >> 1) // all ones when taking, so that a clash is always a set bit
 		clash := (r.gpus ^ flip) & share.gpus
 		for w, word := range share.cores {
@@ -165,8 +173,15 @@ func (s *State) move(p Placement, sign int) {
 		if share.partition >= 0 && s.capped[share.partition] != nil {
 			s.capped[share.partition][share.Node] -= sign * share.Cores * s.kindOf(share.Node).CPUsPerCore()
 		}
-		s.refresh(share.Node)
+		s.setRoom(share.Node, r)
 	}
+}
+
+func (s *State) setRoom(node int, r room) {
+	s.coreGauge.change(node, int64(s.rooms[node].cores), int64(r.cores))
+	s.memGauge.change(node, s.rooms[node].memMiB, r.memMiB)
+	s.rooms[node] = r
+	s.refresh(node)
 }
 
 func (s *State) refresh(node int) {

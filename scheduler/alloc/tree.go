@@ -9,6 +9,7 @@ import (
 // switches, and parts of it may not be connected.
 type tree struct {
 	switches []treeSwitch
+	rooted   bool    // one switch is above all nodes, and higher than every other
 	groupOf  []int32 // by node
 	groups   [][]int // for nodes that hang from the same leaves, all the switches above them
 }
@@ -18,7 +19,8 @@ type treeSwitch struct {
 	parent      int // the last one declared, or the switch itself
 	parents     []int
 	children    []int
-	first, last int // a leaf's nodes lie between these
+	first, last int     // a leaf's nodes lie between these
+	words       NodeSet // a leaf's nodes, from the word that holds the first
 }
 
 func newTree(l *layout) *tree {
@@ -41,6 +43,9 @@ func newTree(l *layout) *tree {
 		for node := range members.All() {
 			leaves[node], sw.first, sw.last = append(leaves[node], i), min(sw.first, node), node
 		}
+		if sw.first <= sw.last {
+			sw.words = slices.Clone(members[sw.first>>6 : sw.last>>6+1])
+		}
 	}
 	for i := range t.switches {
 		t.raiseParents(i)
@@ -53,7 +58,20 @@ func newTree(l *layout) *tree {
 		}
 		t.groupOf[node] = groups[key]
 	}
+	t.rooted = t.hasRoot()
 	return t
+}
+
+func (t *tree) hasRoot() bool {
+	root, rivals := 0, 0
+	for i, s := range t.switches {
+		if highest := t.switches[root].level; s.level > highest {
+			root, rivals = i, 0
+		} else if s.level == highest && i != root {
+			rivals++
+		}
+	}
+	return rivals == 0 && !slices.ContainsFunc(t.groups, func(above []int) bool { return !slices.Contains(above, root) })
 }
 
 // raiseParents puts every switch at least one level above its children. The bound on levels ends a loop.
