@@ -1,0 +1,124 @@
+package jobtable
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+type column int
+
+const (
+	colID column = iota
+	colSubmit
+	colRun
+	colOptions
+	colUser
+	colAccount
+	colName
+	colShrinkAfter
+	colShrinkTo
+	columns
+)
+
+// spellings holds column names as their letters alone, in lower case.
+var spellings = map[string]column{
+	"jobid": colID, "id": colID, "job": colID,
+	"submit": colSubmit, "submittime": colSubmit, "submitseconds": colSubmit,
+	"runtime": colRun, "run": colRun, "runseconds": colRun, "elapsed": colRun,
+	"options": colOptions, "sbatch": colOptions, "sbatchoptions": colOptions,
+	"user": colUser, "username": colUser, "account": colAccount, "name": colName, "jobname": colName,
+	"shrinkafter": colShrinkAfter, "shrinkto": colShrinkTo,
+}
+
+const (
+	maxTitleLines  = 50
+	maxHeaderBytes = 64 << 10
+)
+
+type header struct {
+	line      int
+	separator rune
+	order     []column // columns where a cell has no name
+}
+
+var errNoHeader = errors.New("1: this is neither a Standard Workload Format trace (18 numbers a line) " +
+	"nor a table of jobs, whose header names the columns submit, run_time and options")
+
+// findHeader reads up to and including the first line that names the submit column and another. Errors begin with a line number.
+func findHeader(text *bufio.Reader) (header, error) {
+	for number := 1; number <= maxTitleLines; number++ {
+		line, err := text.ReadSlice('\n')
+		for _, separator := range ",;\t|" {
+			h := header{line: number, separator: separator}
+			names, _ := h.rows(strings.NewReader(string(line))).Read()
+			if found, err := h.name(names); found {
+				return h, err
+			}
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull) {
+			break
+		} else if err != nil {
+			return header{}, fmt.Errorf("%d: %w", number, err)
+		}
+	}
+	return header{}, errNoHeader
+}
+
+func (h *header) name(names []string) (found bool, err error) {
+	known := 0
+	for _, name := range names {
+		letters := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }), "")
+		c, ok := spellings[letters]
+		switch {
+		case ok && slices.Contains(h.order, c):
+			err = fmt.Errorf("%d: column %.40q repeats an earlier one; keep one of them", h.line, name)
+		case ok:
+			known++
+		case strings.TrimSpace(name) != "" && letters != "note" && letters != "comment":
+			// A column such as "cpus" must not look as though it counted.
+			err = fmt.Errorf("%d: unknown column %.40q; the columns are job_id, submit, run_time, options, user, account, "+
+				"name, shrink_after, shrink_to and note, and a job's size goes in options", h.line, name)
+		}
+		if !ok {
+			c = columns
+		}
+		h.order = append(h.order, c)
+	}
+	for c, name := range [...]string{colSubmit: "submit", colRun: "run_time", colOptions: "options"} {
+		if name != "" && err == nil && !slices.Contains(h.order, column(c)) {
+			err = fmt.Errorf("%d: the table has no %s column", h.line, name)
+		}
+	}
+	return known >= 2, err
+}
+
+// cells puts a row's cells under their columns.
+func (h header) cells(row []string) (cell [columns]string, err error) {
+	last := len(h.order) - 1
+	if len(row) > len(h.order) {
+		rest := strings.TrimRight(strings.Join(row[last:], string(h.separator)), string(h.separator)+" ")
+		// Options such as -w n[1,4] or -p a,b are seldom quoted by those who type them.
+		if h.order[last] != colOptions && rest != strings.TrimRight(row[last], " ") {
+			return cell, fmt.Errorf("the row has %d cells and the header %d; put quotes round a cell that contains %q",
+				len(row), len(h.order), h.separator)
+		}
+		row = append(row[:last], rest)
+	}
+	if len(row) <= slices.Index(h.order, colOptions) {
+		return cell, fmt.Errorf("the row has %d cells and the header %d", len(row), len(h.order))
+	}
+	for i, text := range row {
+		if strings.ContainsAny(text, "\r\n") && h.order[i] != columns {
+			return cell, errors.New("a cell runs on over the next lines; close its quotes")
+		}
+		if h.order[i] != columns {
+			cell[h.order[i]] = strings.TrimSpace(text)
+		}
+	}
+	return cell, nil
+}
