@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"corehours/ledger/calendar"
+	"corehours/scheduler/internal/plan"
+)
+
+// Policy decides which waiting jobs start.
+type Policy uint8
+
+// The policies.
+const (
+	FCFS Policy = iota
+	EASY
+	Conservative
+	Slurm
+)
+
+type policy interface {
+	// schedule is called once the events of a second are in.
+	schedule(news)
+}
+
+func newPolicy(e *engine) policy {
+	switch e.Policy {
+	case FCFS:
+		return fcfs{newInOrder(e)}
+	case EASY:
+		return easy{&backfill{engine: e, onePerPartition: true, resolution: 1}}
+	case Conservative:
+		return &conservative{engine: e}
+	default:
+		return newSlurm(e)
+	}
+}
+
+// fcfs starts jobs in order, and none before its turn.
+type fcfs struct{ *inOrder }
+
+func (p fcfs) schedule(n news) {
+	if n.arrived || n.freed {
+		p.run(p.queue.live)
+	}
+}
+
+// easy lets a job go early if that does not delay the first job waiting in any partition.
+type easy struct{ *backfill }
+
+func (p easy) schedule(n news) {
+	if n.arrived || n.freed {
+		p.run(p.queue.live, calendar.Forever)
+	}
+}
+
+// conservative promises each job a start when it arrives, and lets a job go early only if that breaks no promise.
+// Whenever something is freed, each job in turn moves up as far as it can.
+type conservative struct {
+	*engine
+	wake calendar.Time // the first promise that lies ahead
+}
+
+func (p *conservative) schedule(n news) {
+	all := n.freed || p.now == p.wake
+	if !all && !n.arrived {
+		return
+	}
+	wake, ahead := calendar.Forever, false
+	p.queue.sweep(func(w *waiter) bool {
+		if (all || w.hold.Parts == nil) && p.startOrPromise(w, ahead) {
+			return true
+		}
+		if ahead = true; w.hold.From > p.now {
+			wake = min(wake, w.hold.From)
+		}
+		return true
+	})
+	if wake == calendar.Forever && p.running == 0 {
+		p.breakDeadlock()
+	}
+	if wake != p.wake {
+		p.wake = wake
+		p.set(timer{at: wake, kind: policyWakes})
+	}
+}
+
+func (p *conservative) startOrPromise(w *waiter, backfilled bool) bool {
+	p.plan.Drop(w.hold)
+	w.hold = plan.Hold{}
+	if p.startBesideHolds(w, backfilled) || p.preemptBesideHolds(w) {
+		return true
+	}
+	w.hold, _ = p.view(w).Earliest(p.now, w.length(), calendar.Forever)
+	p.plan.Add(w.hold)
+	return false
+}
+
+// breakDeadlock is for promises that the allocator cannot keep, since the plan counts resources and knows nothing
+// of --contiguous and the like. On an idle machine such jobs could keep each other out for ever.
+func (p *conservative) breakDeadlock() {
+	p.plan.DropAll()
+	p.queue.sweep(func(w *waiter) bool {
+		w.hold = plan.Hold{}
+		return true
+	})
+	newInOrder(p.engine).run(p.queue.live)
+}
