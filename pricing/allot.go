@@ -28,7 +28,11 @@ func (p *Pricer) Allot(period event.Period) []event.Allotment {
 	for _, a := range due {
 		first, last = min(cmp.Or(first, a.Quarter), a.Quarter), max(last, a.Quarter)
 	}
-	outages := mergeOutages(period.Outages)
+	outages := map[nodeName][]calendar.Span{}
+	for _, o := range period.Outages {
+		name := nodeName{o.Cluster, o.Node}
+		outages[name] = append(outages[name], calendar.Span{From: o.Start, Until: o.End})
+	}
 	for q := first; q != 0 && q <= last; q++ {
 		quarter := p.policy.Calendar.Span(q)
 		owned, down := map[string]event.Amount{}, map[string]event.Amount{}
@@ -59,20 +63,6 @@ func (n *node) addOwnedCores(owners map[string]event.Amount, span calendar.Span)
 		}
 		t = until
 	}
-}
-
-// mergeOutages returns each node's outages without overlaps, so that no hour is credited twice.
-func mergeOutages(outages []event.Outage) map[nodeName][]calendar.Span {
-	merged := map[nodeName][]calendar.Span{}
-	for _, o := range slices.SortedFunc(slices.Values(outages), func(a, b event.Outage) int { return cmp.Compare(a.Start, b.Start) }) {
-		name := nodeName{o.Cluster, o.Node}
-		if spans := merged[name]; len(spans) > 0 && o.Start <= spans[len(spans)-1].Until {
-			spans[len(spans)-1].Until = max(spans[len(spans)-1].Until, o.End)
-		} else {
-			merged[name] = append(spans, calendar.Span{From: o.Start, Until: o.End})
-		}
-	}
-	return merged
 }
 
 func (p *Pricer) poolTerms(name event.Pool, q calendar.Quarter) Pool {

@@ -59,7 +59,7 @@ func ParseQuarter(text string) (Quarter, error) {
 	return Quarter(year*4 + int(m[2][0]-'1')), nil
 }
 
-func (q Quarter) String() string { return fmt.Sprintf("%04dQ%d", q/4, q%4+1) }
+func (q Quarter) String() string { return strconv.Itoa(int(q/4)) + "Q" + strconv.Itoa(int(q%4+1)) }
 
 // MarshalText writes the quarter's name.
 func (q Quarter) MarshalText() ([]byte, error) { return []byte(q.String()), nil }

@@ -102,7 +102,7 @@ type Facts struct {
 // Period is what a ledger knows that allotments depend on.
 type Period struct {
 	First, Last calendar.Quarter // that its records and entries span; zero while it has none
-	Outages     []Outage         // each with an End: one that lasts ends where the data reach
+	Outages     []Outage         // without overlaps, and each with an End: one that lasts ends where the data reach
 	Closing     []Allotment      // the balances of closed quarters
 }
 

@@ -1,0 +1,102 @@
+// Package duck connects to a DuckDB file and moves typed rows in and out of it.
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// Conn is the one connection to a database file.
+type Conn struct {
+	*sql.Conn
+	db     *sql.DB
+	staged arrow.RecordBatch // what the SQL function staged() returns
+}
+
+// Options say how to open a file.
+type Options struct {
+	ReadOnly bool
+	TempDir  string // where work that does not fit in memory goes
+	MemoryMB int
+}
+
+// Open connects to the file at path. It is attached, not named in the DSN, which cannot hold every path.
+func Open(ctx context.Context, path string, opts Options) (*Conn, error) {
+	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false", nil)
+	if err != nil {
+		return nil, err
+	}
+	c := &Conn{db: sql.OpenDB(connector)}
+	if c.Conn, err = c.db.Conn(ctx); err != nil {
+		return nil, errors.Join(err, c.db.Close())
+	}
+	mode := "storage_version 'v1.4.0'"
+	if opts.ReadOnly {
+		mode = "read_only"
+	}
+	err = c.Exec(ctx, fmt.Sprintf("set temp_directory = %s; set memory_limit = '%dMiB'; attach %s as usage (type duckdb, %s); use usage",
+		Quote(opts.TempDir), opts.MemoryMB, Quote(path), mode))
+	if err == nil {
+		err = c.registerStaged()
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Close rolls back any open transaction and lets go of the file.
+func (c *Conn) Close() error { return errors.Join(c.Conn.Close(), c.db.Close()) }
+
+// Quote writes text as an SQL string, for the statements that take no parameters.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Exec runs statements. Only the last may have parameters.
+func (c *Conn) Exec(ctx context.Context, query string, args ...any) error {
+	_, err := c.ExecContext(ctx, query, args...)
+	return err
+}
+
+// Each calls visit with every row of a query. fields says where the columns go; the row is reused.
+func Each[T any](ctx context.Context, c *Conn, fields func(*T) []any, visit func(*T) error, query string, args ...any) error {
+	rows, err := c.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var row T
+	targets := fields(&row)
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		if err := visit(&row); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// All returns every row of a query. fields says where the columns go.
+func All[T any](ctx context.Context, c *Conn, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	var all []T
+	err := Each(ctx, c, fields, func(row *T) error { all = append(all, *row); return nil }, query, args...)
+	return all, err
+}
+
+// Values returns the one column of a query.
+func Values[T any](ctx context.Context, c *Conn, query string, args ...any) ([]T, error) {
+	return All(ctx, c, func(value *T) []any { return []any{value} }, query, args...)
+}
+
+// Value returns the one value of a query.
+func Value[T any](ctx context.Context, c *Conn, query string, args ...any) (value T, err error) {
+	err = c.QueryRowContext(ctx, query, args...).Scan(&value)
+	return value, err
+}

@@ -1,0 +1,102 @@
+// Package merge decides what is known of a run, given two records of it.
+package merge
+
+import (
+	"cmp"
+	"strings"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+)
+
+// Record is all that is known of a run.
+type Record struct {
+	event.Run
+	Windows string // the pieces that it was joined from, if it was
+}
+
+// Records returns the run as known from an earlier import and a later one.
+func Records(earlier, later *Record, cal calendar.Calendar) Record {
+	a, b := *earlier, *later
+	settleHour(&a, &b, cal)
+	settleHour(&b, &a, cal)
+	best, other := &b, &a
+	if outranks(&a.Run, &b.Run) {
+		best, other = &a, &b
+	}
+	merged := *best
+	if isWindow(&a, &b) {
+		merged.join(&a, &b)
+	}
+	merged.fillFrom(&other.Run)
+	return merged
+}
+
+// settleHour gives r the other record's reading of a time in the repeated autumn hour, if that one is surer.
+func settleHour(r, other *Record, cal calendar.Calendar) {
+	if r.Doubts&event.HourRepeated == 0 || other.Doubts&event.HourRepeated != 0 && !outranks(&other.Run, &r.Run) {
+		return
+	}
+	if twin, ok := cal.Twin(r.Submit); ok && twin == other.Submit {
+		r.Submit, r.Eligible = twin, other.Eligible
+	}
+	if twin, ok := cal.Twin(r.Start); ok && twin == other.Start {
+		r.Start, r.End = twin, r.End.Add(twin.Sub(r.Start))
+	}
+	if other.Started() {
+		r.Doubts &= other.Doubts | ^event.HourRepeated
+	}
+}
+
+// outranks reports whether a beats b, whichever was imported first.
+func outranks(a, b *event.Run) bool {
+	switch {
+	case a.Unfinished != b.Unfinished:
+		return b.Unfinished
+	case a.Unfinished:
+		return a.Held().Until > b.Held().Until
+	}
+	// A window that closes before a run starts shows it with no length.
+	return a.Held().Length() > 0 && b.Held().Length() == 0 && a.Held().From != b.Held().From && b.Doubts&event.EndCut != 0
+}
+
+// fillFrom takes from the beaten record what the winner's export left out or rounded.
+func (r *Record) fillFrom(other *event.Run) {
+	if r.JobID == r.JobIDRaw && other.JobID != other.JobIDRaw && !strings.Contains(other.JobID, "[") {
+		r.JobID, r.JobIDRaw = other.JobID, other.JobIDRaw
+	}
+	r.Account, r.User = cmp.Or(r.Account, other.Account), cmp.Or(r.User, other.User)
+	r.Partition, r.QOS = cmp.Or(r.Partition, other.Partition), cmp.Or(r.QOS, other.QOS)
+	r.Name, r.Reservation = cmp.Or(r.Name, other.Name), cmp.Or(r.Reservation, other.Reservation)
+	r.Constraints, r.Eligible = cmp.Or(r.Constraints, other.Constraints), cmp.Or(r.Eligible, other.Eligible)
+	if !r.Unfinished || other.End == r.End { // a limit may have been lifted since the shorter view
+		r.TimeLimit = cmp.Or(r.TimeLimit, other.TimeLimit)
+	}
+	want, wanted := &r.Requested, other.Requested
+	want.Nodes, want.CPUs = cmp.Or(want.Nodes, wanted.Nodes), cmp.Or(want.CPUs, wanted.CPUs)
+	want.MemMiB, want.GPUs = cmp.Or(want.MemMiB, wanted.MemMiB), cmp.Or(want.GPUs, wanted.GPUs)
+	if r.Started() && other.Started() {
+		r.takeSurerMemory(other)
+	}
+	// What an unfinished run had used says nothing of the whole.
+	if !other.Unfinished {
+		r.CPUMillis = cmp.Or(r.CPUMillis, other.CPUMillis)
+		if r.MaxRSSKiB == 0 {
+			r.MaxRSSKiB, r.Tasks = other.MaxRSSKiB, other.Tasks
+		}
+	}
+}
+
+func (r *Record) takeSurerMemory(other *event.Run) {
+	const unsure = event.MemRounded | event.MemRequested
+	mine, theirs := r.Allocated.MemMiB, other.Allocated.MemMiB
+	switch {
+	case r.Doubts&event.MemRequested != 0 && other.Doubts&event.MemRequested == 0:
+		r.Allocated.GPUs = cmp.Or(r.Allocated.GPUs, other.Allocated.GPUs)
+	case r.Doubts&event.MemRounded != 0 && other.Doubts&unsure == 0 && max(mine-theirs, theirs-mine) <= max(6, theirs/200):
+		r.Requested.MemMiB = cmp.Or(other.Requested.MemMiB, r.Requested.MemMiB)
+	default:
+		return
+	}
+	r.Allocated.MemMiB, r.Doubts = theirs, r.Doubts&^unsure|other.Doubts&unsure
+}

@@ -1,0 +1,142 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+)
+
+// Source is one file or stream of events. Every event must name its cluster.
+type Source struct {
+	Name  string
+	AsOf  calendar.Time // the date that staff gave its inventory; zero if none
+	Taken calendar.Time // when its samples were taken; zero for now
+	Read  func(event.Sink) (Reading, error)
+}
+
+// Reading is what only a source's reader knows.
+type Reading struct {
+	Format string
+	Steps  int64
+}
+
+// Counts accounts for every row of a source.
+type Counts struct {
+	Reading
+	New, Changed, Unchanged, SetAside int64
+}
+
+// Rows is their sum.
+func (c Counts) Rows() int64 { return c.New + c.Changed + c.Unchanged + c.Steps + c.SetAside }
+
+func (c *Counts) count(known, same bool) {
+	switch {
+	case !known:
+		c.New++
+	case same:
+		c.Unchanged++
+	default:
+		c.Changed++
+	}
+}
+
+// chunkRuns is how many runs are in memory at each stage of a load.
+const chunkRuns = 15 * 2048
+
+// maxRejects is more bad rows than any export of the right kind has.
+const maxRejects = 100_000
+
+// loader gathers a source's events, and stores each chunk of runs while the next is read.
+type loader struct {
+	*Tx
+	source Source
+	counts Counts
+
+	filling, storing []runRow
+	stored           chan error // of the chunk being stored; nil if there is none
+
+	nodes        []event.Node
+	outages      []event.Outage
+	samples      []event.Sample
+	associations []event.Association
+	rejects      []event.Reject
+	setAside     int64
+	cleared      []int64 // rejects that the chunk being stored has answered
+}
+
+// Load stores a source's events, and prices the runs that are new or changed.
+func (t *Tx) Load(ctx context.Context, source Source) (Counts, error) {
+	l := &loader{Tx: t, source: source}
+	t.settled = false
+	reading, err := source.Read(func(e event.Event) error { return l.add(ctx, e) })
+	if err == nil {
+		err = l.flush(ctx)
+	}
+	if err = errors.Join(err, l.wait()); err != nil {
+		return Counts{}, err
+	}
+	// A source does not answer its own rejects: a bad row may be a newer record of a run than the good one before it.
+	if l.setAside > 0 {
+		if err := t.loadRejects(ctx); err != nil {
+			return Counts{}, err
+		}
+	}
+	c := l.counts
+	c.Reading, c.SetAside = reading, l.setAside
+	return c, t.db.Exec(ctx, "insert into books.sources values (?, ?, ?, ?, ?, ?, ?, ?)",
+		t.batch, storable(source.Name), c.Format, c.New, c.Changed, c.Unchanged, c.Steps, c.SetAside)
+}
+
+func (l *loader) add(ctx context.Context, e event.Event) error {
+	switch e := e.(type) {
+	case *event.Run:
+		l.filling = append(l.filling, runRow{})
+		l.filling[len(l.filling)-1].Run = *e
+	case event.Node:
+		l.nodes = append(l.nodes, e)
+	case event.Outage:
+		l.outages = append(l.outages, e)
+	case event.Sample:
+		l.samples = append(l.samples, e)
+	case event.Association:
+		l.associations = append(l.associations, e)
+	case event.Reject:
+		if l.setAside++; l.setAside > maxRejects {
+			return fmt.Errorf("%s:%d: more than the limit of %d rows cannot be read, this one because %s; check the file's columns, or export it again",
+				e.Source, e.Line, maxRejects, e.Reason)
+		}
+		l.rejects = append(l.rejects, e)
+	}
+	if len(l.filling)+len(l.nodes)+len(l.outages)+len(l.samples)+len(l.associations)+len(l.rejects) < chunkRuns {
+		return nil
+	}
+	return l.flush(ctx)
+}
+
+// flush stores what has been gathered. The runs go on being stored after it returns.
+func (l *loader) flush(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{
+		func(context.Context) error { return l.wait() },
+		l.storeNodes, l.storeAssociations, l.storeOutages, l.storeSamples, l.storeRejects, l.preparePricer,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	l.nodes, l.outages, l.samples, l.associations, l.rejects = nil, nil, nil, nil, nil
+	if len(l.filling) > 0 {
+		l.filling, l.storing, l.stored = l.storing[:0], l.filling, make(chan error, 1)
+		go func() { l.stored <- l.storeRuns(ctx, l.storing) }()
+	}
+	return nil
+}
+
+func (l *loader) wait() (err error) {
+	if l.stored != nil {
+		err, l.stored = <-l.stored, nil
+	}
+	return err
+}

@@ -1,0 +1,185 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/duckdb/duckdb-go/v2"
+
+	"corehours/ledger/internal/duck"
+)
+
+// onlyReading returns a query as a table expression, or refuses it. A read-only file is not enough: COPY could still overwrite it.
+func (s *Snapshot) onlyReading(query string) (string, error) {
+	errWrites := errors.New("sql only reads, one SELECT at a time (a PIVOT needs its IN list); change the books with grant, refund, transfer or ingest")
+	err := s.db.Raw(func(conn any) error {
+		// Unlike PrepareContext, this runs nothing.
+		statement, err := conn.(*duckdb.Conn).Prepare(query)
+		if err != nil {
+			if strings.Contains(err.Error(), "multi-statement") {
+				return errWrites
+			}
+			return fmt.Errorf("%w\n`corehours sql --list` shows the views and their columns", err)
+		}
+		kind, err := statement.(*duckdb.Stmt).StatementType()
+		if err = errors.Join(err, statement.Close()); err == nil && kind != duckdb.STATEMENT_TYPE_SELECT {
+			return errWrites
+		}
+		return err
+	})
+	return "query(" + duck.Quote(query) + ")", err
+}
+
+// Encoding is a file format that DuckDB itself writes.
+type Encoding string
+
+// The encodings.
+const (
+	CSV     Encoding = "format csv, header"
+	JSON    Encoding = "format json, array"
+	Parquet Encoding = "format parquet, compression zstd"
+)
+
+// Encode writes the result of one SELECT statement to w.
+func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, w io.Writer) error {
+	from, err := s.onlyReading(query)
+	if err != nil {
+		return err
+	}
+	columns := "*"
+	if encoding == Parquet { // which would store a HUGEINT, the type of a sum, as floating point
+		if _, columns, err = s.describe(ctx, from, false); err != nil {
+			return err
+		}
+	}
+	path := filepath.Join(s.tempDir, "result")
+	if err := s.db.Exec(ctx, fmt.Sprintf("copy (select %s from %s) to %s (%s)", columns, from, duck.Quote(path), encoding)); err != nil {
+		return err
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, f)
+	return errors.Join(err, f.Close(), os.Remove(path))
+}
+
+// describe returns a result's Arrow schema, and the select list that gives it.
+func (s *Snapshot) describe(ctx context.Context, from string, othersAsText bool) (*arrow.Schema, string, error) {
+	columns, err := duck.All(ctx, s.db, func(c *Column) []any { return []any{&c.Name, &c.Type} },
+		"select column_name, column_type from (describe from "+from+")")
+	fields, list := make([]arrow.Field, len(columns)), make([]string, len(columns))
+	for i, c := range columns {
+		kind, cast := s.arrowType(c.Type)
+		if kind == arrow.BinaryTypes.String && !othersAsText {
+			cast = ""
+		}
+		fields[i] = arrow.Field{Name: c.Name, Type: kind, Nullable: true}
+		list[i] = fmt.Sprintf(`#%d%s as "%s"`, i+1, cast, strings.ReplaceAll(c.Name, `"`, `""`))
+	}
+	return arrow.NewSchema(fields, nil), strings.Join(list, ", "), err
+}
+
+func (s *Snapshot) arrowType(name string) (kind arrow.DataType, cast string) {
+	var decimal arrow.Decimal128Type
+	_, errDecimal := fmt.Sscanf(name+"\n", "DECIMAL(%d,%d)\n", &decimal.Precision, &decimal.Scale)
+	switch {
+	case errDecimal == nil:
+		return &decimal, ""
+	case name == "UBIGINT":
+		return &arrow.Decimal128Type{Precision: 20}, "::decimal(20, 0)"
+	case strings.HasSuffix(name, "INT"), strings.HasSuffix(name, "INTEGER"):
+		return arrow.PrimitiveTypes.Int64, "::bigint"
+	case name == "DOUBLE", name == "FLOAT":
+		return arrow.PrimitiveTypes.Float64, "::double"
+	case name == "BOOLEAN":
+		return arrow.FixedWidthTypes.Boolean, ""
+	case name == "DATE":
+		return arrow.FixedWidthTypes.Date32, ""
+	case name == "TIMESTAMP":
+		return &arrow.TimestampType{Unit: arrow.Microsecond}, ""
+	case name == "TIMESTAMP WITH TIME ZONE":
+		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: s.Calendar.Zone.String()}, ""
+	}
+	return arrow.BinaryTypes.String, "::varchar"
+}
+
+// Query runs one SELECT statement, and gives its result as Arrow record batches: at least one, which may be empty.
+// Lists, intervals and other rare types come as text.
+func (s *Snapshot) Query(ctx context.Context, query string, visit func(arrow.RecordBatch) error) error {
+	from, err := s.onlyReading(query)
+	if err != nil {
+		return err
+	}
+	schema, columns, err := s.describe(ctx, from, true)
+	if err != nil {
+		return err
+	}
+	builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
+	targets := func(row *[]any) []any {
+		*row = make([]any, schema.NumFields())
+		pointers := make([]any, len(*row))
+		for i := range pointers {
+			pointers[i] = &(*row)[i]
+		}
+		return pointers
+	}
+	err = duck.Each(ctx, s.db, targets, func(row *[]any) error {
+		for i, value := range *row {
+			appendValue(builder.Field(i), value)
+		}
+		if builder.Field(0).Len() < 8192 {
+			return nil
+		}
+		return visit(builder.NewRecordBatch())
+	}, "select "+columns+" from "+from)
+	if err != nil {
+		return err
+	}
+	return visit(builder.NewRecordBatch())
+}
+
+func appendValue(to array.Builder, value any) {
+	switch v := value.(type) {
+	case int64:
+		to.(*array.Int64Builder).Append(v)
+	case float64:
+		to.(*array.Float64Builder).Append(v)
+	case bool:
+		to.(*array.BooleanBuilder).Append(v)
+	case string:
+		to.(*array.StringBuilder).Append(v)
+	case duckdb.Decimal:
+		to.(*array.Decimal128Builder).Append(decimal128.FromBigInt(new(big.Int).Set(v.Value)))
+	case time.Time:
+		if dates, ok := to.(*array.Date32Builder); ok {
+			dates.Append(arrow.Date32FromTime(v))
+		} else {
+			to.(*array.TimestampBuilder).Append(arrow.Timestamp(v.UnixMicro()))
+		}
+	default:
+		to.AppendNull()
+	}
+}
+
+// ListQuery returns a query that lists the views or, given the name of one, its columns.
+func ListQuery(view string) string {
+	columns := "(" + script("columns") + ") listed(view, about, name, type, comment)"
+	if view == "" {
+		return "select distinct view, about from " + columns + " order by 1"
+	}
+	return fmt.Sprintf(`with found as (select name as column, lower(type) as type, comment as about from %s where view = lower(%s))
+		from found union all
+		select error('there is no view named ' || %[2]s || '; "corehours sql --list" shows them'), '', '' from (select count(*) as n from found) where n = 0`, columns, duck.Quote(view))
+}

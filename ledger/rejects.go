@@ -1,0 +1,91 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// Reject is a row that was set aside, and has been neither cleared nor dismissed.
+type Reject struct {
+	ID int64
+	event.Reject
+}
+
+type jobName struct{ cluster, id string }
+
+// Rejects returns the rows that are set aside, oldest first.
+func (b *Books) Rejects(ctx context.Context) ([]Reject, error) {
+	return rejects.Select(ctx, b.db, live+" order by id")
+}
+
+func (t *Tx) loadRejects(ctx context.Context) error {
+	open, err := rejects.Select(ctx, t.db, live+" and job_id <> ''")
+	t.waiting = map[jobName][]Reject{}
+	for _, r := range open {
+		t.waiting[jobName{r.Cluster, r.JobID}] = append(t.waiting[jobName{r.Cluster, r.JobID}], r)
+	}
+	return err
+}
+
+func (l *loader) storeRejects(ctx context.Context) error {
+	if len(l.rejects) == 0 {
+		return nil
+	}
+	rows := make([]Reject, len(l.rejects))
+	for i, r := range l.rejects {
+		rows[i] = Reject{int64(i), r}
+	}
+	return rejects.Exec(ctx, l.db, rows, script("add_rejects"), l.batch)
+}
+
+// clearRejects notes the rejects that a good record answers. An old view of an unfinished run answers none.
+// A reject whose submit time could not be read may be about another run of the job, so only news of the job clears it.
+func (l *loader) clearRejects(run *event.Run, unchanged bool) {
+	if len(l.waiting) == 0 || unchanged && run.Unfinished {
+		return
+	}
+	for _, name := range []jobName{{run.Cluster, run.JobID}, {run.Cluster, run.JobIDRaw}} {
+		if open, ok := l.waiting[name]; ok {
+			l.waiting[name] = slices.DeleteFunc(open, func(r Reject) bool {
+				answered := r.Submit == run.Submit || r.Submit == 0 && !unchanged
+				if answered {
+					l.cleared = append(l.cleared, r.ID)
+				}
+				return answered
+			})
+		}
+	}
+}
+
+func (l *loader) closeCleared(ctx context.Context) error {
+	ids := l.cleared
+	l.cleared, l.outcome.Cleared = nil, l.outcome.Cleared+len(ids)
+	return l.endRejects(ctx, ids)
+}
+
+var rejectIDs = duck.Table[int64]{Columns: []duck.Column[int64]{duck.Int("id", func(id *int64) *int64 { return id })}}
+
+func (t *Tx) endRejects(ctx context.Context, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return rejectIDs.Exec(ctx, t.db, ids, "update books.rejects set until = ? where "+live+" and id in (from staged())", t.batch)
+}
+
+// Dismiss takes rows off the list of rejects for good: the same text in a later export is not listed again.
+func (t *Tx) Dismiss(ctx context.Context, ids []int64) error {
+	open, err := duck.Values[int64](ctx, t.db, "select id from books.rejects where "+live+" order by id")
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if _, ok := slices.BinarySearch(open, id); !ok {
+			return fmt.Errorf("no row with id %d is set aside; `corehours rejects` lists them", id)
+		}
+	}
+	return t.endRejects(ctx, ids)
+}

@@ -1,0 +1,115 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// eachBill prices the stored runs that a condition picks, a page at a time. visit gets each run's bill,
+// and whether the stored charges differ from it; afterPage follows each page.
+func (b *Books) eachBill(ctx context.Context, pricer Pricer, where string, visit func(*runRow, *event.Bill, bool), afterPage func() error) error {
+	var bill event.Bill
+	var due []chargeRow
+	return b.eachPage(ctx, where, func(page []runRow) error {
+		stored, err := charges.Select(ctx, b.db, fmt.Sprintf("%s and run between %d and %d order by run", live, page[0].id, page[len(page)-1].id))
+		if err != nil {
+			return err
+		}
+		for i := range page {
+			run, n := &page[i], 0
+			for len(stored) > 0 && stored[0].run < run.id {
+				stored = stored[1:]
+			}
+			for n < len(stored) && stored[n].run == run.id {
+				n++
+			}
+			pricer.Price(&run.Run, &bill)
+			due = appendCharges(due[:0], run, bill.Charges)
+			visit(run, &bill, n != len(due) || slices.ContainsFunc(due, func(c chargeRow) bool { return !slices.Contains(stored[:n], c) }))
+		}
+		return afterPage()
+	})
+}
+
+// reprice brings stale charges in line with the policy and the facts, from the start of the first stale quarter.
+func (t *Tx) reprice(ctx context.Context) error {
+	if t.staleFrom == calendar.Forever {
+		return nil
+	}
+	first := t.policy.Calendar.Quarter(t.staleFrom)
+	maps.DeleteFunc(t.nodeUse, func(key nodeUseKey, _ event.Amount) bool { return key.quarter >= first })
+	clear(t.unknown)
+	var ids []RunID
+	var due []chargeRow
+	err := t.eachBill(ctx, t.pricer, fmt.Sprintf("start > 0 and greatest(finish, start, submit) >= %d", t.policy.Calendar.Span(first).From),
+		func(run *runRow, bill *event.Bill, differs bool) {
+			t.addNodeUse(slices.DeleteFunc(bill.Uses, func(u event.NodeUse) bool { return u.Quarter < first }), 1)
+			if t.noteUnknown(run.Cluster, bill.UnknownNodes); differs {
+				ids, due = append(ids, run.id), appendCharges(due, run, bill.Charges)
+			}
+		},
+		func() error {
+			if err := t.supersede(ctx, ids, charges.Name); err != nil {
+				return err
+			}
+			page := due
+			t.outcome.Repriced += len(ids)
+			ids, due = ids[:0], due[:0]
+			return charges.Insert(ctx, t.db, t.batch, page)
+		})
+	t.staleFrom = calendar.Forever
+	if err != nil {
+		return err
+	}
+	return t.storeNodeUse(ctx, first)
+}
+
+func (t *Tx) noteUnknown(cluster string, nodes []string) {
+	for _, name := range nodes {
+		if !t.unknown[nodeName{cluster, name}] {
+			t.unknown[nodeName{strings.Clone(cluster), strings.Clone(name)}] = true
+		}
+	}
+}
+
+type nodeUseKey struct {
+	node    *event.Node
+	owner   string
+	quarter calendar.Quarter
+	guest   bool
+}
+
+func (t *Tx) addNodeUse(uses []event.NodeUse, sign event.Amount) {
+	for _, u := range uses {
+		t.nodeUse[nodeUseKey{u.Node, u.Owner, u.Quarter, u.Guest}] += sign * u.Cores
+	}
+}
+
+var nodeUse = duck.Table[event.NodeUse]{Columns: []duck.Column[event.NodeUse]{
+	duck.Text("cluster", func(u *event.NodeUse) *string { return &u.Node.Cluster }),
+	duck.Text("node", func(u *event.NodeUse) *string { return &u.Node.Name }),
+	duck.Quarter("quarter", func(u *event.NodeUse) *calendar.Quarter { return &u.Quarter }),
+	duck.Text("owner", func(u *event.NodeUse) *string { return &u.Owner }),
+	duck.Bool("guest", func(u *event.NodeUse) *bool { return &u.Guest }),
+	duck.Int("cores", func(u *event.NodeUse) *event.Amount { return &u.Cores }),
+}}
+
+// storeNodeUse writes the use gathered so far. From a quarter on, if one is given, it replaces what was stored.
+func (t *Tx) storeNodeUse(ctx context.Context, replaceFrom calendar.Quarter) error {
+	if len(t.nodeUse) == 0 && replaceFrom == 0 {
+		return nil
+	}
+	rows := make([]event.NodeUse, 0, len(t.nodeUse))
+	for key, cores := range t.nodeUse {
+		rows = append(rows, event.NodeUse{Node: key.node, Quarter: key.quarter, Owner: key.owner, Guest: key.guest, Cores: cores})
+	}
+	clear(t.nodeUse)
+	return nodeUse.Exec(ctx, t.db, rows, script("add_node_use"), t.batch, replaceFrom != 0, replaceFrom.String())
+}

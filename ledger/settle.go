@@ -1,0 +1,178 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// Outcome is what a change did, beyond its sources' counts.
+type Outcome struct {
+	Repriced int // stored runs whose charges changed with the policy, the inventory or the account tree
+	Cleared  int // rejects that a good record answered
+
+	UnknownNodes map[string][]string // by cluster: runs on them were charged by their CPUs
+	UnknownOwned map[string][]string // by cluster: their owners have no allocation for them
+	Overdue      []string            // unfinished jobs, seen well past their time limits and charged to those
+	Shifted      []string            // new jobs that look like stored ones in another time zone
+
+	Moves []Move
+}
+
+// Move is the sum of a change's entries for one balance.
+type Move struct {
+	Quarter, Posted calendar.Quarter // of use, and posted to
+	Group           string
+	Pool            event.Pool
+	Amount          event.Amount // in the group's favour
+}
+
+// Settle posts what is due minus what is posted. Commit calls it; a dry run calls it and rolls back.
+func (t *Tx) Settle(ctx context.Context) (Outcome, error) {
+	if t.settled {
+		return t.outcome, nil
+	}
+	for _, step := range []func(context.Context) error{
+		t.preparePricer, t.reprice, t.storeReach, t.postCharges, t.postRefunds, t.postAllotments, t.storeTerms, t.review,
+	} {
+		if err := step(ctx); err != nil {
+			return Outcome{}, err
+		}
+	}
+	t.settled = true
+	return t.outcome, nil
+}
+
+func (t *Tx) storeReach(ctx context.Context) error {
+	var rows []ClusterSpan
+	for cluster, span := range t.reach {
+		rows = append(rows, ClusterSpan{cluster, span})
+	}
+	return errors.Join(reach.Upsert(ctx, t.db, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
+}
+
+// closed returns the closed quarters, in order.
+func (b *Books) closed(ctx context.Context) ([]calendar.Quarter, error) {
+	return duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
+		"select quarter from books.closings where since <= books.as_of() order by 1")
+}
+
+// post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool and amount.
+// What belongs to a closed quarter goes to the next open one.
+func (t *Tx) post(ctx context.Context, query string) error {
+	closed, err := t.closed(ctx)
+	if err != nil {
+		return err
+	}
+	posted := "quarter"
+	if len(closed) > 0 {
+		posted = "case quarter"
+		for _, q := range closed {
+			open := q
+			for slices.Contains(closed, open) {
+				open++
+			}
+			posted += fmt.Sprintf(" when '%s' then '%s'", q, open)
+		}
+		posted += " else quarter end"
+	}
+	result, err := t.db.ExecContext(ctx, fmt.Sprintf(
+		"insert into books.entries select %d, run, kind, quarter, %s, group_name, pool, amount from (%s\n) where amount <> 0", t.batch, posted, query))
+	if err != nil {
+		return err
+	}
+	if n, err := result.RowsAffected(); err != nil || n == 0 {
+		return err
+	}
+	return t.db.Exec(ctx, script("add_totals"), t.batch)
+}
+
+// postCharges posts for the runs that this batch touched. Those that it added have nothing posted, and need no sums.
+func (t *Tx) postCharges(ctx context.Context) error {
+	first := t.firstUnposted
+	t.firstUnposted = t.nextRun
+	return t.post(ctx, fmt.Sprintf(script("charges_due"), t.batch, first))
+}
+
+func (t *Tx) postRefunds(ctx context.Context) error {
+	some, err := duck.Value[bool](ctx, t.db, "select count(*) > 0 from books.refunds")
+	if err != nil || !some {
+		return err
+	}
+	return t.post(ctx, script("refunds_due"))
+}
+
+var allotments = duck.Table[event.Allotment]{Columns: []duck.Column[event.Allotment]{
+	duck.Text("kind", func(a *event.Allotment) *event.Kind { return &a.Kind }),
+	duck.Quarter("quarter", func(a *event.Allotment) *calendar.Quarter { return &a.Quarter }),
+	duck.Text("group_name", func(a *event.Allotment) *string { return &a.Group }),
+	duck.Text("pool", func(a *event.Allotment) *event.Pool { return &a.Pool }),
+	duck.Int("amount", func(a *event.Allotment) *event.Amount { return &a.Amount }),
+}}
+
+// postAllotments goes round again when its own entries, posted past a closed quarter, open a new one.
+func (t *Tx) postAllotments(ctx context.Context) error {
+	var done event.Period
+	for round := 0; ; round++ {
+		period, err := t.period(ctx, t.policy.Calendar, t.closing)
+		if err != nil || round > 0 && period.First == done.First && period.Last == done.Last {
+			return err
+		}
+		unstage := t.db.Stage(allotments.Batch(t.pricer.Allot(period)))
+		err = t.post(ctx, script("allotments_due"))
+		if unstage(); err != nil {
+			return err
+		}
+		done = period
+	}
+}
+
+// period gathers what allotments depend on. It spans the given quarter too, if there is one.
+func (b *Books) period(ctx context.Context, cal calendar.Calendar, also calendar.Quarter) (p event.Period, err error) {
+	quarters, errQuarters := duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} }, script("quarters_spanned"))
+	spans, errReach := b.Reach(ctx)
+	for _, s := range spans {
+		quarters = append(quarters, cal.Quarter(s.From), cal.Quarter(s.Until-1))
+	}
+	if also != 0 {
+		quarters = append(quarters, also)
+	}
+	if len(quarters) > 0 {
+		p.First, p.Last = slices.Min(quarters), slices.Max(quarters)
+	}
+	p.Outages, err = duck.All(ctx, b.db, func(o *event.Outage) []any { return []any{&o.Cluster, &o.Node, &o.Start, &o.End} },
+		"select cluster, node, from_time, until_time from books.downtime")
+	var errClosing error
+	p.Closing, errClosing = duck.All(ctx, b.db, allotments.Fields, "select '', quarter, group_name, pool, allocated - used + adjusted from books.closed_balances")
+	return p, errors.Join(errQuarters, errReach, err, errClosing)
+}
+
+func (t *Tx) review(ctx context.Context) (err error) {
+	o := &t.outcome
+	o.UnknownNodes, o.UnknownOwned = map[string][]string{}, map[string][]string{}
+	for n := range t.unknown {
+		o.UnknownNodes[n.cluster] = append(o.UnknownNodes[n.cluster], n.name)
+	}
+	err = duck.Each(ctx, t.db, func(n *nodeName) []any { return []any{&n.cluster, &n.name} },
+		func(n *nodeName) error {
+			o.UnknownOwned[n.cluster] = append(o.UnknownOwned[n.cluster], n.name)
+			return nil
+		},
+		"select distinct cluster, node from books.holdings anti join books.hardware using (cluster, node) where "+live)
+	var errOverdue, errShifted, errMoves error
+	o.Overdue, errOverdue = duck.Values[string](ctx, t.db, `select job_id from books.runs
+		where since = ? and unfinished and books.overdue(start, submit, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
+	if t.firstRun > 1 && t.nextRun > t.firstRun {
+		o.Shifted, errShifted = duck.Values[string](ctx, t.db, fmt.Sprintf(script("shifted_runs"), t.firstRun))
+	}
+	o.Moves, errMoves = duck.All(ctx, t.db, func(m *Move) []any {
+		return []any{duck.ScanQuarter(&m.Quarter), duck.ScanQuarter(&m.Posted), &m.Group, &m.Pool, &m.Amount}
+	}, "select quarter, posted, group_name, pool, sum(amount)::bigint as moved from books.totals where since = ? group by all having moved <> 0 order by all", t.batch)
+	return cmp.Or(err, errOverdue, errShifted, errMoves)
+}

@@ -1,0 +1,7 @@
+select 0 as run, kind, quarter, group_name, pool, sum(amount)::bigint as amount
+from (
+    from staged()
+    union all
+    select kind, quarter, group_name, pool, -amount from books.totals where kind in ('ownership', 'award', 'carry-over', 'credit')
+)
+group by all order by all

@@ -1,0 +1,3 @@
+select format('{} in {} {}: the balance is not the one that the quarter was closed with', group_name, quarter, pool)
+from (from books.exact_balances where closed) present full join books.closed_balances fixed using (quarter, group_name, pool)
+where (present.allocated, present.used, present.adjusted) is distinct from (fixed.allocated, fixed.used, fixed.adjusted)

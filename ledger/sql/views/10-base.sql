@@ -1,0 +1,65 @@
+-- What the views share. "set variable as_of = N" shows the books as they stood after batch N.
+
+create or replace macro books.as_of() as coalesce(getvariable('as_of'), 2147483646);
+create or replace macro books.live(since, until) as since <= books.as_of() and until > books.as_of();
+create or replace macro books.hours(amount) as amount / 3600000;
+create or replace macro books.moment(seconds) as to_timestamp(nullif(seconds, 0));
+
+-- Slurm kills a job a little after its limit; a record an hour past it has been left behind.
+create or replace macro books.overdue(start, submit, finish, suspended, time_limit) as
+    start > 0 and time_limit > 0 and finish - greatest(start, submit) - suspended > time_limit + 3600;
+
+create or replace view books.exact_balances as
+with sums as (
+    select posted, group_name, pool,
+        sum(if(quarter = posted and kind in ('ownership', 'award', 'carry-over', 'grant'), amount, 0))::bigint as allocated,
+        sum(if(quarter = posted and kind = 'charge', -amount, 0))::bigint as used,
+        sum(amount)::bigint - allocated + used as adjusted
+    from books.totals where since <= books.as_of() group by posted, group_name, pool
+)
+select posted as quarter, group_name, s.pool, allocated, used, adjusted, coalesce(unit, 'core-hours') as unit,
+    posted in (select quarter from books.closings where since <= books.as_of()) as closed
+from sums s left join books.pools p on p.quarter = s.posted and p.pool = s.pool and books.live(p.since, p.until)
+where allocated <> 0 or used <> 0 or adjusted <> 0;
+
+-- Each version of a node with the time for which it holds.
+create or replace view books.node_versions as
+select * exclude (since, until, from_time), from_time as dated,
+    if(row_number() over versions = 1, 0, from_time) as from_time, coalesce(lead(from_time) over versions, 1::bigint << 36) as until_time
+from books.hardware where books.live(since, until)
+window versions as (partition by cluster, node order by from_time);
+
+-- Outages without overlaps. One that lasts ends at the node's next, or where the data reach.
+create or replace view books.downtime as
+with ended as (
+    select cluster, node, start,
+        if(finish > 0, finish, coalesce(lead(start) over (partition by cluster, node order by start, kind), r.until_time, start)) as finish
+    from books.outages o left join (select cluster, until_time from books.reach where books.live(since, until)) r using (cluster)
+    where books.live(o.since, o.until)
+)
+select cluster, node, greatest(start, max(finish) over earlier) as from_time, finish as until_time from ended
+window earlier as (partition by cluster, node order by start, finish rows between unbounded preceding and 1 preceding)
+qualify until_time > from_time;
+
+create or replace view books.quarter_spans as
+select quarter, min(from_time) as from_time, max(until_time) as until_time from books.days where books.live(since, until) group by quarter;
+
+-- *.run_id: The ledger's number for the run, to join views on
+-- *.cluster: The cluster's name in the site file
+-- *.job_id: The job's id as Slurm shows it, such as 20_1
+-- *.job_id_raw: Slurm's own number for the job, or job_id where the export lacked it
+-- *.state: The first word of the job's state
+-- *.account: The Slurm account
+-- *.user_name: The user who submitted the job
+-- *.group_name: The group that pays
+-- *.pool: The allocation: owner, guest, general, or one that a rule names
+-- *.unit: What the pool's amounts count: core-hours, unless a rule names another unit
+-- *.quarter: The quarter of use, such as 2026Q1
+-- *.node: The node's name
+-- *.time: When it happened
+-- *.who: The user who ran the command
+-- *.command: The command that made the change
+-- *.batch: The number of the change to the books; "set variable as_of = N" in a DuckDB shell shows them as they stood after it
+-- *.core_hours: The charge, in the pool's unit
+-- *.cpu_hours: Allocated CPUs x hours, unpriced
+-- *.gpu_hours: Allocated GPUs x hours, unpriced

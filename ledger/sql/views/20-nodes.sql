@@ -1,0 +1,79 @@
+-- nodes: One row for each node, as it is now
+-- nodes.name: The node's name
+-- nodes.cores: Physical cores
+-- nodes.cpus: CPUs that Slurm can allocate, net of those reserved for the system
+-- nodes.mem_mib: RealMemory, net of what is reserved for the system; 1 where memory is not tracked
+-- nodes.gpus: GPUs
+-- nodes.gpu_type: Their type
+-- nodes.weight: Slurm fills nodes of lower weight first
+-- nodes.features: The node's features, comma-separated
+-- nodes.owner: The group that owns it; null for none
+create or replace view nodes as
+with present as (select max(time) as time from books.batches where since <= books.as_of())
+select v.cluster, v.node as name, cores, cpus, mem_mib, gpus, gpu_type, weight, features, nullif(group_name, '') as owner
+from books.node_versions v join present on time >= v.from_time and time < v.until_time
+left join books.holdings h on h.cluster = v.cluster and h.node = v.node and books.live(h.since, h.until) and time >= h.from_time and time < h.until_time;
+
+-- node_events: One row for each change to a node
+-- node_events.time: When it happened; null for a first inventory, which holds for all earlier time
+-- node_events.kind: down, drain, up or inventory
+-- node_events.reason: Why the node was out of service; for an inventory, its hardware
+create or replace view node_events as
+with listed as (from books.outages where books.live(since, until))
+select cluster, books.moment(start) as time, kind, node, reason from listed
+union all
+select distinct cluster, books.moment(finish), 'up', node, '' from listed o
+where finish > 0 and not exists (from listed n where n.cluster = o.cluster and n.node = o.node and n.start <= o.finish and (n.finish = 0 or n.finish > o.finish))
+union all
+select cluster, books.moment(dated), 'inventory', node, format('{} cores, {} CPUs, {} MiB, {} GPUs', cores, cpus, mem_mib, gpus) from books.node_versions;
+
+-- node_samples: A node's load and allocation, from each snapshot that scontrol gave
+-- node_samples.time: When the snapshot was taken
+-- node_samples.state: The node's state, as Slurm prints it
+-- node_samples.cpu_load: The load average; null where it was not reported
+-- node_samples.alloc_cpus: CPUs allocated to jobs
+-- node_samples.alloc_mem_mib: Memory allocated to jobs
+create or replace view node_samples as
+select cluster, node, books.moment(time) as time, state, nullif(load_hundredths, -1) / 100 as cpu_load, cpus as alloc_cpus, mem_mib as alloc_mem_mib
+from books.samples where since <= books.as_of();
+
+-- Each node's time, cut wherever the quarter, its hardware or its owner changes.
+create or replace view books.node_periods as
+select * from (
+    select v.cluster, v.node, quarter, coalesce(h.group_name, '') as owner, cores, cpus, mem_mib, gpus,
+        greatest(q.from_time, v.from_time, h.from_time) as from_time, least(q.until_time, v.until_time, h.until_time) as until_time
+    from books.node_versions v cross join books.quarter_spans q
+    left join books.holdings h on h.cluster = v.cluster and h.node = v.node and books.live(h.since, h.until)
+) where until_time > from_time;
+
+create or replace view books.exact_utilisation as
+with seen as (
+    select p.* replace (greatest(p.from_time, r.from_time) as from_time, least(p.until_time, r.until_time) as until_time)
+    from books.node_periods p join books.reach r on r.cluster = p.cluster and books.live(r.since, r.until)
+    where p.from_time < r.until_time and p.until_time > r.from_time
+), capacity as (
+    select cluster, node, quarter, owner, sum(1000 * cores * (until_time - from_time)) as capacity from seen group by all
+), outage as (
+    select s.cluster, s.node, quarter, owner, sum(1000 * cores * (least(s.until_time, d.until_time) - greatest(s.from_time, d.from_time))) as outage
+    from seen s join books.downtime d on d.cluster = s.cluster and d.node = s.node and d.from_time < s.until_time and d.until_time > s.from_time
+    group by all
+), held as (
+    select cluster, node, quarter, owner, sum(cores) as held, sum(cores) filter (guest) as by_guests
+    from books.node_use where since <= books.as_of() group by all
+)
+select cluster, node, quarter, owner, capacity::bigint as capacity, coalesce(held, 0)::bigint as used, coalesce(by_guests, 0)::bigint as guest_used,
+    -- A draining node still runs jobs, and that time is used, not down.
+    greatest(0, least(coalesce(outage, 0), capacity - used))::bigint as down, (capacity - used - down)::bigint as idle
+from capacity left join outage using (cluster, node, quarter, owner) left join held using (cluster, node, quarter, owner);
+
+-- node_utilisation: One row for each node, quarter and owner, in physical core-hours: used + idle + down = capacity
+-- node_utilisation.owner: The group that owned the node; null for none
+-- node_utilisation.capacity: Cores x the hours of the quarter that the cluster's records reach over
+-- node_utilisation.used: Cores held by jobs, busy or not, and whatever they were charged
+-- node_utilisation.guest_used: The part of used that was not the owner's
+-- node_utilisation.idle: Cores that no job held; negative if the inventory is too small for the jobs
+-- node_utilisation.down: Cores that no job held because the node was down or drained
+create or replace view node_utilisation as
+select cluster, node, quarter, nullif(u.owner, '') as owner, books.hours(u.capacity) as capacity, books.hours(u.used) as used,
+    books.hours(u.guest_used) as guest_used, books.hours(u.idle) as idle, books.hours(u.down) as down
+from books.exact_utilisation u;

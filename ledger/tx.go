@@ -1,0 +1,181 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// Pricer says what is due. *pricing.Pricer is one.
+type Pricer interface {
+	Fingerprint() string
+	Group(cluster, account string) string
+	Price(*event.Run, *event.Bill)
+	Allot(event.Period) []event.Allotment
+	Terms(first, last calendar.Quarter) event.Terms
+}
+
+// Policy is how a site charges.
+type Policy struct {
+	Calendar calendar.Calendar
+	Text     string // the site file, which the ledger keeps so that its charges can be reproduced
+	Pricer   func(event.Facts) (Pricer, error)
+}
+
+// Change says when and why the books are changed. The ledger adds who.
+type Change struct {
+	Time    time.Time
+	Command string
+	Reason  string
+}
+
+// Tx is one change to the books: its events and entries commit together or not at all.
+// After an error it can only be rolled back.
+type Tx struct {
+	*Books
+	ledger *Ledger
+	policy Policy
+	batch  int64
+	now    calendar.Time
+
+	pricer        Pricer // nil when the facts have changed
+	firstRun      RunID  // the first that this batch adds
+	firstUnposted RunID
+	nextRun       RunID
+	latest        calendar.Time // no stored run was submitted later
+	staleFrom     calendar.Time // stored charges from this time on may not be what is due
+
+	reach   map[string]calendar.Span
+	nodeUse map[nodeUseKey]event.Amount
+	unknown map[nodeName]bool
+	waiting map[jobName][]Reject // open rejects that a good record would clear
+	closing calendar.Quarter
+	outcome Outcome
+	settled bool
+}
+
+type batch struct {
+	number      int64
+	zone        string
+	firstMonth  time.Month
+	fingerprint string
+}
+
+func (b *Books) lastBatch(ctx context.Context) (last batch, err error) {
+	err = b.db.QueryRowContext(ctx, "select since, zone, first_month, fingerprint from books.batches order by since desc limit 1").
+		Scan(&last.number, &last.zone, &last.firstMonth, &last.fingerprint)
+	if errors.Is(err, sql.ErrNoRows) {
+		return batch{}, nil
+	}
+	return last, err
+}
+
+// Begin starts a change. Whatever else it does, it brings the books in line with the policy.
+func (l *Ledger) Begin(ctx context.Context, policy Policy, change Change) (*Tx, error) {
+	t := &Tx{
+		Books: l.Books, ledger: l, policy: policy, now: calendar.At(change.Time), staleFrom: calendar.Forever,
+		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{},
+	}
+	if err := t.begin(ctx, change); err != nil {
+		t.Rollback()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Tx) begin(ctx context.Context, change Change) error {
+	if err := t.db.Exec(ctx, "begin"); err != nil {
+		return err
+	}
+	last, err := t.lastBatch(ctx)
+	if err != nil {
+		return err
+	}
+	spans, errReach := t.Reach(ctx)
+	for _, s := range spans {
+		t.reach[s.Cluster], t.latest = s.Span, max(t.latest, s.Until)
+	}
+	t.firstRun, err = duck.Value[RunID](ctx, t.db, "select coalesce(max(run), 0) + 1 from books.runs")
+	if err := errors.Join(err, errReach, t.preparePricer(ctx), t.loadRejects(ctx), t.checkCalendar(ctx, last)); err != nil {
+		return err
+	}
+	t.batch, t.firstUnposted, t.nextRun = last.number+1, t.firstRun, t.firstRun
+	if t.firstRun > 1 && last.fingerprint != t.pricer.Fingerprint() {
+		t.staleFrom = 0
+	}
+	cal, text := t.policy.Calendar, storable(t.policy.Text)
+	if known, err := t.SiteText(ctx); err != nil {
+		return err
+	} else if known != text {
+		if err := t.db.Exec(ctx, "insert into books.sites values (?, ?)", t.batch, text); err != nil {
+			return err
+		}
+	}
+	return t.db.Exec(ctx, "insert into books.batches values (?, ?, ?, ?, ?, ?, ?, ?)", t.batch, int64(t.now), storable(whoAmI()),
+		change.Command, storable(change.Reason), cal.Zone.String(), int(max(cal.FirstMonth, time.January)), t.pricer.Fingerprint())
+}
+
+func storable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+// checkCalendar refuses a change that would give stored times or quarters another meaning.
+func (t *Tx) checkCalendar(ctx context.Context, last batch) error {
+	cal := t.policy.Calendar
+	if t.firstRun > 1 && last.zone != cal.Zone.String() {
+		return fmt.Errorf("the site file's timezone is %s, but the ledger's jobs were read in %s, and in another zone the same jobs would be charged twice; "+
+			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.zone, t.ledger.opts.private(""), SnapshotName)
+	}
+	if last.number == 0 || last.firstMonth == max(cal.FirstMonth, time.January) {
+		return nil
+	}
+	t.staleFrom = 0
+	closed, err := t.closed(ctx)
+	if len(closed) > 0 {
+		return fmt.Errorf("first_month cannot change once a quarter is closed; put it back to %d", last.firstMonth)
+	}
+	return err
+}
+
+func (t *Tx) preparePricer(ctx context.Context) error {
+	if t.pricer != nil {
+		return nil
+	}
+	facts, err := t.Facts(ctx)
+	if err == nil {
+		t.pricer, err = t.policy.Pricer(facts)
+	}
+	return err
+}
+
+// Mark remembers a value under a name, and reports whether it differs from the one before.
+func (t *Tx) Mark(ctx context.Context, name, value string) (changed bool, err error) {
+	known, err := duck.Value[bool](ctx, t.db, "select count(*) > 0 from books.marks where "+live+" and name = ? and value = ?", name, value)
+	if err != nil || known {
+		return false, err
+	}
+	if err := t.db.Exec(ctx, "update books.marks set until = ? where "+live+" and name = ?", t.batch, name); err != nil {
+		return false, err
+	}
+	return true, t.db.Exec(ctx, "insert into books.marks (since, name, value) values (?, ?, ?)", t.batch, name, value)
+}
+
+// Commit settles the books and makes the change last. Closing the ledger publishes it.
+func (t *Tx) Commit(ctx context.Context) (Outcome, error) {
+	outcome, err := t.Settle(ctx)
+	if err == nil {
+		err = t.ledger.opts.markUnpublished()
+	}
+	if err == nil {
+		err = t.db.Exec(ctx, "commit")
+	}
+	return outcome, err
+}
+
+// Rollback drops the change. After Commit it does nothing.
+func (t *Tx) Rollback() { t.ledger.rollback() }

@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// Verdict is what Verify found.
+type Verdict struct {
+	Runs, Entries, ClosedQuarters int64
+	Faults                        []string // the first of each kind
+}
+
+const faultsOfEachKind = 20
+
+// Verify prices every run and allocation again from the events, and checks that against the charges, the entries,
+// their totals and the balances that quarters were closed with. It changes nothing.
+func (b *Books) Verify(ctx context.Context, policy Policy) (v Verdict, err error) {
+	facts, err := b.Facts(ctx)
+	if err != nil {
+		return v, err
+	}
+	pricer, err := policy.Pricer(facts)
+	if err != nil {
+		return v, err
+	}
+	err = b.eachBill(ctx, pricer, "true", func(run *runRow, bill *event.Bill, differs bool) {
+		if v.Runs++; differs && len(v.Faults) < faultsOfEachKind {
+			var due event.Amount
+			for _, c := range bill.Charges {
+				due += c.Amount
+			}
+			v.Faults = append(v.Faults, fmt.Sprintf("job %s on %s: its stored charge is not what its record gives, which is %.4f", run.JobID, run.Cluster, due.Hours()))
+		}
+	}, func() error { return nil })
+	period, errPeriod := b.period(ctx, policy.Calendar, 0)
+	if err := errors.Join(err, errPeriod); err != nil {
+		return v, err
+	}
+	defer b.db.Stage(allotments.Batch(pricer.Allot(period)))()
+	unposted := func(due string) string {
+		return `select format('{} for {} in {} {}: the entries are off by {:.4f}', kind, group_name, quarter, pool, books.hours(-amount)) from (` +
+			due + "\n) where amount <> 0"
+	}
+	for _, query := range []string{
+		script("verify/entries"), unposted(script("refunds_due")), unposted(script("allotments_due")),
+		script("verify/totals"), script("verify/transfers"), script("verify/closed"),
+	} {
+		faults, err := duck.Values[string](ctx, b.db, fmt.Sprintf("from (%s\n) order by 1 limit %d", query, faultsOfEachKind))
+		if err != nil {
+			return v, err
+		}
+		v.Faults = append(v.Faults, faults...)
+	}
+	return v, b.db.QueryRowContext(ctx, "select (select count(*) from books.entries), (select count(*) from books.closings)").Scan(&v.Entries, &v.ClosedQuarters)
+}
