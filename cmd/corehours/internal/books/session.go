@@ -1,0 +1,128 @@
+package books
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strings"
+
+	"corehours/cmd/corehours/internal/output"
+	"corehours/ingest"
+	"corehours/internal/site"
+	"corehours/ledger"
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+)
+
+// Session is one change in the making.
+type Session struct {
+	*ledger.Tx
+	Loaded []Loaded // so far
+
+	site *site.Site
+	warn func(string)
+}
+
+// Loaded accounts for every row of one input.
+type Loaded struct {
+	Name string
+	ledger.Counts
+	Notes []string
+}
+
+func (l Loaded) String() string {
+	n := func(count int64) string { return output.Number(float64(count), 0) }
+	return output.Lines(strings.Join(append([]string{fmt.Sprintf("%s (%s): %s: %s new, %s changed, %s unchanged, %s, %s set aside",
+		output.Text(l.Name), l.Format, output.Count(l.Rows(), "row"), n(l.New), n(l.Changed), n(l.Unchanged), output.Count(l.Steps, "step"), n(l.SetAside))},
+		l.Notes...), "\n  "))
+}
+
+// Input describes a file or stream.
+type Input struct {
+	Name        string
+	Cluster     string // the site's name for it, if staff or the collector say which it is
+	Columns     []string
+	AsOf, Taken calendar.Time
+}
+
+// shownRejects is how many bad rows of one input get a warning each.
+const shownRejects = 10
+
+// Read loads an input of any known format.
+func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, error) {
+	var summary ingest.Summary
+	return s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading ledger.Reading, err error) {
+		if summary, err = ingest.Read(in.Name, r, ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone}, to); err == nil {
+			for _, warning := range summary.Warnings {
+				s.warn(in.Name + ": " + warning)
+			}
+		}
+		return ledger.Reading{Format: summary.Format, Steps: summary.Steps}, err
+	})
+}
+
+// Emit loads the events that produce gives.
+func (s *Session) Emit(ctx context.Context, in Input, format string, produce func(event.Sink) error) (Loaded, error) {
+	return s.load(ctx, in, new([]string), func(to event.Sink) (ledger.Reading, error) { return ledger.Reading{Format: format}, produce(to) })
+}
+
+func (s *Session) load(ctx context.Context, in Input, notes *[]string, read func(event.Sink) (ledger.Reading, error)) (Loaded, error) {
+	names := &clusterNames{site: s.site, in: in, warn: s.warn}
+	rejects := 0
+	counts, err := s.Load(ctx, ledger.Source{Name: in.Name, AsOf: in.AsOf, Taken: in.Taken, Read: func(to event.Sink) (ledger.Reading, error) {
+		return read(func(e event.Event) error {
+			if r, ok := e.(event.Reject); ok {
+				if rejects++; rejects <= shownRejects {
+					s.warn(fmt.Sprintf("%s:%d: set aside: %s", r.Source, r.Line, output.Text(r.Reason)))
+				}
+			}
+			e, err := names.assign(e)
+			if err != nil {
+				return err
+			}
+			return to(e)
+		})
+	}})
+	if err != nil {
+		return Loaded{}, err
+	}
+	s.Loaded = append(s.Loaded, Loaded{in.Name, counts, *notes})
+	return s.Loaded[len(s.Loaded)-1], nil
+}
+
+// LoadInventories reads the slurm.conf of each cluster that names one. An unchanged one is passed over,
+// so that it does not undo a newer inventory from elsewhere.
+func (s *Session) LoadInventories(ctx context.Context, asOf calendar.Time) error {
+	for _, c := range s.site.Clusters {
+		if err := s.LoadInventory(ctx, c, asOf); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LoadInventory is LoadInventories for one cluster.
+func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calendar.Time) error {
+	if c.SlurmConf == "" {
+		return nil
+	}
+	conf, err := ingest.LoadCluster(c.SlurmConf)
+	if err != nil {
+		return fmt.Errorf("the slurm_conf of cluster %s in %s: %w", c.Name, s.site.Path, err)
+	}
+	nodes := ingest.Nodes(conf)
+	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, nodes)))); err != nil || !changed {
+		return err
+	}
+	_, err = s.Emit(ctx, Input{Name: c.SlurmConf, Cluster: c.Name, AsOf: asOf}, "slurm.conf", func(to event.Sink) error {
+		for _, n := range nodes {
+			n.Cluster = ""
+			if err := to(n); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return err
+}
