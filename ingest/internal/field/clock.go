@@ -6,7 +6,10 @@ import (
 	"corehours/ledger/calendar"
 )
 
-const day = 24 * 60 * 60
+const (
+	day    = 24 * 60 * 60
+	isoDay = "2006-01-02T"
+)
 
 // Stamp is a time as an export gives it. The zero Stamp is unknown or never.
 type Stamp struct {
@@ -35,6 +38,9 @@ type Clock struct {
 
 	// Clock readings from one to the other are far from any clock change, and have this offset.
 	from, until, offset int64
+	// The date read last, which most times share with the one before.
+	today    string
+	midnight int64
 }
 
 // NewClock returns a Clock for the site's zone.
@@ -42,7 +48,13 @@ func NewClock(zone *time.Location) *Clock { return &Clock{zone: zone} }
 
 // Read reads a time in any spelling. Its error is an *AmbiguousDate where day and month cannot be told apart.
 func (c *Clock) Read(text string) (Stamp, error) {
+	if len(text) == len(time.DateTime) && text[:len(isoDay)] == c.today {
+		if seconds, ok := timeOfDay(text[len(isoDay):]); ok {
+			return c.local(c.midnight + seconds), nil
+		}
+	}
 	if wall, ok := isoSeconds(text); ok {
+		c.today, c.midnight = text[:len(isoDay)], wall-(wall%day+day)%day
 		return c.local(wall), nil
 	}
 	if Never(text) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -31,8 +32,11 @@ var (
 )
 
 // Learn looks through the opening lines of a file for dates that show whether day or month comes first.
-func (c *Clock) Learn(lines []string) {
-	for _, line := range lines {
+func (c *Clock) Learn(opening func(lines int) []string) {
+	if !slices.ContainsFunc(opening(100), yearLast.MatchString) {
+		return
+	}
+	for _, line := range opening(50_000) {
 		for _, m := range yearLast.FindAllStringSubmatch(line, -1) {
 			first, _ := Digits(m[1])
 			second, _ := Digits(m[2])

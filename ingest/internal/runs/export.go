@@ -89,7 +89,7 @@ func (x *Export) Close() error {
 		return err
 	}
 	if line := x.reruns.hidden(); line != 0 {
-		x.src.Warnings.At(line, "this job was requeued or resized, but the export shows no job's earlier runs; "+
+		x.src.Warnings.At(line, "this job seems to have run before, but the export shows no requeued job's earlier runs; "+
 			"if it was made without -D (--duplicates), those go uncharged")
 	}
 	return x.edge.release(x.edge.cut())

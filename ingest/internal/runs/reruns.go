@@ -6,12 +6,13 @@ import (
 	"corehours/ledger/event"
 )
 
-// reruns looks for an export made without --duplicates: it has later runs of a job, but never an earlier one.
+// reruns looks for an export made without --duplicates: it has later runs of a requeued job, but never an earlier one.
+// A resized job proves nothing, since sacct shows all its runs either way.
 type reruns struct {
-	shown       bool           // an earlier run is there
-	interrupted map[int64]bool // jobs that may come again
-	runs        int
-	firstEnd    calendar.Time
+	shown    bool                  // an earlier run of a requeued job is there
+	ended    map[int64]event.State // the jobs whose run ended in a way that another may follow
+	runs     int
+	firstEnd calendar.Time
 
 	previous, later sighting
 }
@@ -22,29 +23,35 @@ type sighting struct {
 	submit   calendar.Time
 }
 
+// Slurm holds a requeued job until its old credentials have expired, which takes 120 seconds by default.
+const requeueDelay = 121
+
 func (d *reruns) observe(r *Record) {
-	if d.shown {
+	run := &r.Run
+	if d.shown = d.shown || run.State == event.Requeued; d.shown {
 		return
 	}
-	run := &r.Run
 	if d.runs++; r.End.Known() && (d.firstEnd == 0 || run.End < d.firstEnd) {
 		d.firstEnd = run.End
 	}
 	id, _ := field.Digits(run.JobIDRaw)
-	d.shown = run.State == event.Requeued || run.State == event.Resizing || len(d.interrupted) > 0 && d.interrupted[id]
-	if (run.State == event.NodeFail || run.State == event.Preempted) && len(d.interrupted) < mostHeld {
-		if d.interrupted == nil {
-			d.interrupted = make(map[int64]bool)
+	if earlier, again := d.ended[id]; again {
+		d.shown = earlier != event.Resizing
+		return
+	}
+	if (run.State == event.NodeFail || run.State == event.Preempted || run.State == event.Resizing) && id != 0 && len(d.ended) < mostHeld {
+		if d.ended == nil {
+			d.ended = make(map[int64]event.State)
 		}
-		d.interrupted[id] = true
+		d.ended[id] = run.State
 	}
 	this := sighting{run.Cluster, id, r.Line, run.Submit}
-	if r.Restarted || run.Started() && run.Submit > run.Start.Add(slack) {
+	if r.Restarted || run.Eligible.Sub(run.Submit) == requeueDelay || run.Started() && run.Submit > run.Start.Add(slack) {
 		d.suspect(this)
 	}
 	// Ids are given in order of submission, except to array tasks, and a requeue keeps the id but resets Submit.
 	if run.JobID == run.JobIDRaw && id != 0 && run.Doubts&event.HourRepeated == 0 {
-		d.shown = d.shown || id == d.previous.id && run.Submit != d.previous.submit
+		d.shown = id == d.previous.id && run.Submit != d.previous.submit
 		d.compare(d.previous, this)
 		d.compare(this, d.previous)
 		d.previous = this

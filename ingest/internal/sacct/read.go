@@ -42,9 +42,7 @@ func ReadNamed(src *source.Source, lines *source.Lines, names []string) error {
 
 func (r *reader) read(lines *source.Lines, layout *table.Layout, above int) error {
 	r.clock = field.NewClock(r.src.Zone)
-	if opening := lines.Opening(above + 5); !strings.Contains(strings.Join(opening[above:], ""), "T0") {
-		r.clock.Learn(lines.Opening(10_000))
-	}
+	r.clock.Learn(lines.Opening)
 	if err := table.Read(r.src, lines, Schema, layout, above, r); err != nil {
 		return err
 	}

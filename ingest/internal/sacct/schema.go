@@ -12,13 +12,15 @@ import (
 )
 
 var (
-	jobID     = &table.Kind{Fits: isJobID, Holds: ",-_:.+%", Pieces: 64, Telling: true, Numbered: true}
-	instant   = &table.Kind{Fits: field.LooksLikeTime, Holds: "-: +", Pieces: 4, Telling: true}
+	jobID     = &table.Kind{Fits: isJobID, Holds: ",-_:.+%", Pieces: 64, Telling: true, Filled: true, Numbered: true}
+	instant   = &table.Kind{Fits: field.LooksLikeTime, Holds: "-: +", Pieces: 4, Telling: true, Filled: true}
+	duration  = &table.Kind{Fits: isDuration, Holds: "-:", Pieces: 3, Telling: true, Filled: true}
+	count     = &table.Kind{Fits: isFigure, Telling: true, Filled: true}
 	figure    = &table.Kind{Fits: isFigure, Holds: "-:.", Pieces: 3, Telling: true}
-	stateKind = &table.Kind{Fits: isState, Holds: " _", Pieces: 3, Telling: true}
-	resources = &table.Kind{Fits: isResources, Holds: ",:/=", Pieces: 32, Telling: true}
-	hosts     = &table.Kind{Fits: isHosts, Holds: ",- ", Pieces: 256}
-	list      = &table.Kind{Fits: isList, Holds: ",:", Pieces: 32}
+	stateKind = &table.Kind{Fits: isState, Holds: " _", Pieces: 3, Telling: true, Filled: true}
+	resources = &table.Kind{Fits: isResources, Holds: ",:/=", Pieces: 32, List: true, Telling: true}
+	hosts     = &table.Kind{Fits: isHosts, Holds: ",- ", Pieces: 256, Filled: true}
+	list      = &table.Kind{Fits: isList, Holds: ",:", Pieces: 32, List: true}
 	features  = &table.Kind{Fits: isFeatures, Holds: "|&,", Pieces: 64}
 )
 
@@ -26,14 +28,16 @@ var (
 var kinds = byName(map[*table.Kind]string{
 	jobID:     "jobid jobidraw",
 	instant:   "submit eligible start end",
+	duration:  "elapsed suspended",
+	count:     "alloccpus ncpus nnodes elapsedraw",
 	stateKind: "state",
 	resources: "alloctres reqtres",
 	hosts:     "nodelist",
 	features:  "constraints",
 	list:      "partition flags allocgres reqgres licenses qosreq",
-	figure: "alloccpus allocnodes associd consumedenergy consumedenergyraw cputime cputimeraw dbindex derivedexitcode elapsed " +
-		"elapsedraw exitcode gid ncpus nnodes ntasks planned plannedcpu plannedcpuraw priority qosraw reqcpus reqmem reqnodes " +
-		"reservationid reserved restarts resvcpu resvcpuraw segmentsize suspended systemcpu timelimit timelimitraw totalcpu uid " +
+	figure: "allocnodes associd consumedenergy consumedenergyraw cputime cputimeraw dbindex derivedexitcode " +
+		"exitcode gid ntasks planned plannedcpu plannedcpuraw priority qosraw reqcpus reqmem reqnodes " +
+		"reservationid reserved restarts resvcpu resvcpuraw segmentsize systemcpu timelimit timelimitraw totalcpu uid " +
 		"usercpu wckeyid",
 	table.Word: "account blockid cluster failednode group layout mcslabel qos reason reservation reservationreq sluid " +
 		"originalsluid user wckey",
@@ -111,6 +115,11 @@ func digitsFrom(text string, i int) int {
 
 func isFigure(text string) bool {
 	return digitsFrom(text, 0) > 0 || noLimit(text) || len(text) > 1 && text[0] == '-' && digitsFrom(text, 1) > 1
+}
+
+func isDuration(text string) bool {
+	_, err := field.Duration(text)
+	return err == nil || noLimit(text)
 }
 
 func noLimit(text string) bool {

@@ -19,9 +19,12 @@ type job struct {
 	Name, Nodes, Constraints               text
 
 	Association struct{ Cluster, Account, User text }
-	Reservation struct{ Name text }
-	State       struct{ Current text }
-	Array       struct {
+	Reservation struct {
+		ID   number
+		Name name
+	}
+	State struct{ Current text }
+	Array struct {
 		JobID  number `json:"job_id"`
 		TaskID number `json:"task_id"`
 		Task   text

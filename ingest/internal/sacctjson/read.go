@@ -221,6 +221,9 @@ func (r *reader) add(j *job, usage runs.Usage, fault error) error {
 	if fault != nil {
 		return r.reject(j, fault.Error())
 	}
+	if j.Reservation.ID.value != 0 && j.Reservation.Name == "" {
+		r.src.Notes.At(r.began, "the job ran in a reservation, whose name this version of Slurm leaves out of JSON")
+	}
 	r.export.Step(runs.Step(usage))
 	return nil
 }

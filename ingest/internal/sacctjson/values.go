@@ -53,26 +53,33 @@ func (n number) seconds() calendar.Seconds {
 	return calendar.Seconds(n.value)
 }
 
-// text is a string, or the first of a list of them as a state is from Slurm 23.11. Slurm 22.05 writes 0 for some that are empty.
+// text is a string, or the first of a list of them as a state is from Slurm 23.11.
 type text string
 
 func (t *text) UnmarshalJSON(data []byte) error {
-	var words []string
-	switch {
-	case data[0] == '[':
-		if err := json.Unmarshal(data, &words); err != nil || len(words) == 0 {
-			return err
-		}
-	case string(data) == "0":
+	words := make([]string, 1)
+	var into any = &words[0]
+	if data[0] == '[' {
+		into = &words
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%.40s is not text", data)
+	}
+	if len(words) == 0 {
 		return nil
-	default:
-		words = make([]string, 1)
-		if err := json.Unmarshal(data, &words[0]); err != nil {
-			return err
-		}
 	}
 	*t = text(source.Clean(words[0]))
 	return nil
+}
+
+// name is a reservation's name. Up to 22.05 Slurm writes a meaningless number in its place.
+type name text
+
+func (n *name) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return nil
+	}
+	return (*text)(n).UnmarshalJSON(data)
 }
 
 func (t text) or(other text) string {

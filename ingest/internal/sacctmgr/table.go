@@ -75,7 +75,7 @@ func (t Table) Read(src *source.Source, lines *source.Lines) error {
 		return table.Read(src, lines, schema, t.layout, t.above, &associations{src: src})
 	}
 	clock := field.NewClock(src.Zone)
-	clock.Learn(lines.Opening(10_000))
+	clock.Learn(lines.Opening)
 	return table.Read(src, lines, schema, t.layout, t.above, &events{src: src, clock: clock})
 }
 

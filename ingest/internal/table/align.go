@@ -87,13 +87,16 @@ func (l *Layout) align(text string) *reading {
 		return nil
 	}
 	// Every other reading lies between the one that spends the spare delimiters last and the one that spends them first.
-	late, early := a.walk(false), a.walk(true)
+	late, early := a.walk(func(*Kind) bool { return false }), a.walk(func(*Kind) bool { return true })
 	for i, column := range l.Columns {
 		if column.Vital && late[i] != early[i] {
 			return &reading{cells: late, ambiguous: column.Name}
 		}
 	}
-	return &reading{cells: late}
+	if slices.Equal(late, early) {
+		return &reading{cells: late}
+	}
+	return &reading{cells: a.walk(func(k *Kind) bool { return !k.free() })}
 }
 
 type aligner struct {
@@ -123,12 +126,13 @@ func (a *aligner) reach(c int) int {
 }
 
 func (a *aligner) takes(c, from, to int) bool {
-	value := a.value(c, from, to)
-	if kind := a.Columns[c].Kind; from < to && !kind.free() {
-		// Only free text begins or ends with a delimiter.
-		return !strings.HasPrefix(value, a.delimiter) && !strings.HasSuffix(value, a.delimiter) && kind.fits(value)
+	kind, value := a.Columns[c].Kind, a.value(c, from, to)
+	if kind.free() {
+		return true
 	}
-	return a.Columns[c].Kind.fits(value)
+	// Only free text begins or ends with a delimiter.
+	ragged := from < to && (strings.HasPrefix(value, a.delimiter) || strings.HasSuffix(value, a.delimiter))
+	return !ragged && (value != "" || !kind.Filled) && kind.fits(value)
 }
 
 func (a *aligner) solve() bool {
@@ -137,12 +141,17 @@ func (a *aligner) solve() bool {
 	a.open[len(a.Columns)][a.spare] = true
 	for c := len(a.Columns) - 1; c >= 0; c-- {
 		reach, free := a.reach(c), a.Columns[c].Kind.free()
+		list := a.Columns[c].Kind.List && a.delimiter == ","
 		for to := a.spare; to >= 0; to-- {
 			if !a.open[c+1][to] {
 				continue
 			}
-			for from := max(0, to-reach); from <= to; from++ {
-				a.open[c][from] = a.open[c][from] || a.takes(c, from, to)
+			for from := to; from >= max(0, to-reach); from-- {
+				if a.takes(c, from, to) {
+					a.open[c][from] = true
+				} else if list {
+					break
+				}
 			}
 			if free {
 				break
@@ -152,13 +161,13 @@ func (a *aligner) solve() bool {
 	return a.open[0][0]
 }
 
-// walk follows one reading that solve found, with each value as short or as long as it can be.
-func (a *aligner) walk(long bool) []string {
+// walk follows one reading that solve found, with the values of some kinds as long as they can be, and the others as short.
+func (a *aligner) walk(long func(*Kind) bool) []string {
 	cells := make([]string, len(a.Columns))
 	from := 0
 	for c := range cells {
 		to, step := from, 1
-		if long {
+		if long(a.Columns[c].Kind) {
 			to, step = min(a.spare, from+a.reach(c)), -1
 		}
 		for !a.open[c+1][to] || !a.takes(c, from, to) {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"corehours/ingest/internal/source"
@@ -23,13 +24,15 @@ const (
 func (r *reader) brokenRow(first source.Line) error {
 	text, lines, found := r.gather(first.Text)
 	if found == nil {
-		return r.misfit(first)
+		if text, lines, found = r.lookAlike(first.Text); found == nil {
+			return r.misfit(first)
+		}
 	}
 	last := *r.lines.Peek(lines - 1)
 	r.lines.Skip(lines)
 	if found.ambiguous != "" {
-		return r.fault(first, text, fmt.Sprintf("free text holds the delimiter, so the %s column can be read in two ways; "+
-			"export with --delimiter=$'\\x1f', or with only one free-text column", found.ambiguous))
+		return r.fault(first, text, "free text holds the delimiter, so the "+found.ambiguous+" column can be read in two ways; "+
+			`export with --delimiter=$'\x1f', or with JobName as the last column and the only free text`)
 	}
 	if lines > 1 && !found.quoted {
 		r.src.Notes.At(first.Number, "read as one row with the lines below, since a name or other text holds a line break")
@@ -72,6 +75,37 @@ func (r *reader) gather(first string) (text string, lines int, found *reading) {
 		return first, 1, r.read(first)
 	}
 	return text, lines, found
+}
+
+// lookAlike reads a row that breaks off in free text, and whose rest happens to begin as a row does.
+// Where the rest is even a whole row alone, taking it so would let a job's name choose the account, or whatever else precedes the name.
+func (r *reader) lookAlike(first string) (text string, lines int, found *reading) {
+	free := slices.IndexFunc(r.Columns, func(c Column) bool { return c.Kind.free() })
+	cells := strings.SplitN(first, r.delimiter, len(r.Columns))
+	if free < 0 || len(cells) <= free || !r.fit(cells[:free]) {
+		return "", 0, nil
+	}
+	for i := free + 1; i < len(cells)-1 && r.Columns[i].Kind.fits(cells[i]); i++ {
+		if r.Columns[i].Kind.Telling && cells[i] != "" {
+			return "", 0, nil // it went on past the free text, so it was cut short
+		}
+	}
+	n, size := 1, 0
+	for ; n < mostTries && size < source.MaxLine && r.lines.Peek(n) != nil && r.continues(n, first, false); n++ {
+		size += len(r.lines.Peek(n).Text)
+	}
+	if r.lines.Peek(n) == nil {
+		return "", 0, nil
+	}
+	text = r.joined(n + 1)
+	if found = r.read(text); found == nil || r.read(source.Clean(r.lines.Peek(n).Text)) == nil {
+		return text, n + 1, found
+	}
+	chosen := slices.IndexFunc(r.Columns[:free], func(c Column) bool { return c.Vital && !c.Kind.Numbered })
+	if chosen < 0 {
+		return "", 0, nil
+	}
+	return text, n + 1, &reading{ambiguous: r.Columns[chosen].Name}
 }
 
 func (r *reader) joined(lines int) string {

@@ -16,8 +16,12 @@ type Kind struct {
 	// Holds lists the marks that a value may contain, and Pieces the most cells that they can cut it into.
 	Holds  string
 	Pieces int
+	// List is set where a value is a plain list with commas, so that none fits if its end does not.
+	List bool
 	// Telling is set where text rarely has this shape by chance.
 	Telling bool
+	// Filled is set where Slurm always prints a value, so that an empty one shows a wrong reading.
+	Filled bool
 	// Numbered is set where every value begins with a digit, which no heading does.
 	Numbered bool
 }

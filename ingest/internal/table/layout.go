@@ -66,10 +66,14 @@ func (s Schema) Header(line, next string) *Layout {
 	var best *Layout
 	mostKnown := 1
 	for _, delimiter := range s.delimiters(line) {
+		if strings.Count(line, delimiter) < mostKnown {
+			continue
+		}
 		headings := strings.Split(line, delimiter)
 		columns, known := s.columns(headings)
 		// A row that has jobs named User and Start is no header.
-		if known > mostKnown && known > countFunc(headings, startsWithDigit) && (known >= 5 || known*2 >= len(headings)) {
+		if known > mostKnown && known > countFunc(headings, startsWithDigit) && (known >= 5 || known*2 >= len(headings)) &&
+			!slices.ContainsFunc(headings, isProse) {
 			best, mostKnown = newLayout(columns, delimiter), known
 			best.padded = strings.HasPrefix(headings[1], " ")
 		}
@@ -130,6 +134,11 @@ func (s Schema) Named(names, opening []string) *Layout {
 		return newLayout(columns, "|")
 	}
 	return best
+}
+
+// isProse tells a title that quotes the sacct command, columns and all, from a header.
+func isProse(heading string) bool {
+	return strings.Contains(heading, "sacct") || len(Trim(heading)) > 80
 }
 
 func startsWithDigit(text string) bool { return text != "" && text[0]-'0' <= 9 }

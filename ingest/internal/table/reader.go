@@ -121,10 +121,11 @@ func (r *reader) fault(line source.Line, text, reason string) error {
 func (r *reader) next() error {
 	line := *r.lines.Peek(0)
 	if !r.Fixed() {
-		if line.Text = source.Clean(line.Text); r.plain(line.Text) {
+		if r.plain(line.Text) {
 			r.lines.Skip(1)
 			return r.deliver(line, line.Text, r.cells, line.Open)
 		}
+		line.Text = source.Clean(line.Text)
 	}
 	if message, _ := source.Message(line.Text); message {
 		r.lines.Skip(1)
@@ -144,34 +145,6 @@ func (r *reader) next() error {
 		return r.fixedRow(line)
 	}
 	return r.brokenRow(line)
-}
-
-// plain cuts a line that is beyond doubt a whole row into r.cells: it has a cell for each column, and so has the next.
-func (r *reader) plain(text string) bool {
-	if r.numbered < 0 || strings.IndexByte(text, '"') >= 0 || !r.cut(text) || !startsWithDigit(Trim(r.cells[r.numbered])) {
-		return false
-	}
-	next := r.lines.Peek(1)
-	return next == nil || strings.Count(next.Text, r.delimiter) >= len(r.cells)-1
-}
-
-func (r *reader) cut(text string) bool {
-	last := len(r.cells) - 1
-	if strings.Count(text, r.delimiter) != last {
-		return false
-	}
-	if len(r.delimiter) > 1 {
-		for i := range last {
-			r.cells[i], text, _ = strings.Cut(text, r.delimiter)
-		}
-	} else {
-		for i := range last {
-			end := strings.IndexByte(text, r.delimiter[0])
-			r.cells[i], text = text[:end], text[end+1:]
-		}
-	}
-	r.cells[last] = text
-	return true
 }
 
 func (r *reader) deliver(line source.Line, text string, cells []string, open bool) error {
