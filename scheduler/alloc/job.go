@@ -76,7 +76,7 @@ func (s *State) Prepare(r cluster.Request) (*Job, error) {
 	j.findCandidates()
 	j.shortlisted = j.canShortlist()
 	if s.empty == nil {
-		s.empty = s.emptyState()
+		s.empty = s.Empty()
 	}
 	if !s.empty.Fits(j, Options{AnySwitches: true}) {
 		return nil, s.empty.whyNever(j)
@@ -86,6 +86,9 @@ func (s *State) Prepare(r cluster.Request) (*Job, error) {
 
 // Need returns what the job needs in all.
 func (j *Job) Need() Need { return j.need }
+
+// MemPerCPUMiB returns the memory that the job gets for each CPU, or zero if its memory does not go by CPUs.
+func (j *Job) MemPerCPUMiB() int64 { return j.memPerCPU }
 
 // Candidates returns the nodes that could ever be part of the job. The caller must not change the set.
 func (j *Job) Candidates() NodeSet { return j.candidates }

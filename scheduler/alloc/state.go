@@ -66,6 +66,9 @@ func New(c *cluster.Cluster) (*State, error) {
 	return s, nil
 }
 
+// Empty returns the same cluster with nothing running and every node in service. Jobs hold for both.
+func (s *State) Empty() *State { return s.emptyState() }
+
 func (l *layout) emptyState() *State {
 	n := len(l.sites)
 	s := &State{
