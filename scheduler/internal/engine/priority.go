@@ -79,6 +79,8 @@ func (p *priority) rank(w *waiter) {
 func (p *priority) order(q *queue) {
 	switch {
 	case p == nil:
+	case q.live == 1:
+		p.stale = true // a job alone needs no rank until another comes
 	case p.stale:
 		q.rerank(p.rank)
 		p.stale = false

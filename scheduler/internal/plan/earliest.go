@@ -20,6 +20,10 @@ type search struct {
 	ahead minheap.Heap[opening]
 	open  []opening // by node: the opening in force
 	found []int     // the nodes that have had one
+
+	// Nodes that are shut can wait outside the heap until the first of them reopens, which most searches never see.
+	shut    []int
+	reopens calendar.Time
 }
 
 // Earliest finds the first time from now at which a job of this length fits beside the running jobs and the holds,
@@ -28,10 +32,11 @@ func (v *View) Earliest(now calendar.Time, length calendar.Seconds, horizon cale
 	s := &v.plan.search
 	defer s.reset()
 	v.trial.reset()
+	s.reopens = calendar.Forever
 	for waiting := v.readyOrder(); ; {
-		at := calendar.Forever
+		at := s.reopens
 		if s.ahead.Len() > 0 {
-			at = s.ahead.First().From
+			at = min(at, s.ahead.First().From)
 		}
 		if len(waiting) > 0 {
 			ready, _ := unpack(waiting[0])
@@ -42,7 +47,14 @@ func (v *View) Earliest(now calendar.Time, length calendar.Seconds, horizon cale
 		}
 		for ; len(waiting) > 0 && waiting[0] < pack(at+1, 0); waiting = waiting[1:] {
 			_, node := unpack(waiting[0])
-			v.lookAgain(node, at, length)
+			if shut := &v.plan.shut[node]; shut.bars(at, length) {
+				s.shut, s.reopens = append(s.shut, node), min(s.reopens, shut.Until)
+			} else {
+				v.lookAgain(node, at, length)
+			}
+		}
+		if at == s.reopens {
+			v.reopen(at, length)
 		}
 		for s.ahead.Len() > 0 && s.ahead.First().From == at {
 			v.enter(s.ahead.Pop(), length)
@@ -53,11 +65,26 @@ func (v *View) Earliest(now calendar.Time, length calendar.Seconds, horizon cale
 	}
 }
 
+// reopen looks again at the nodes that were shut until now.
+func (v *View) reopen(now calendar.Time, length calendar.Seconds) {
+	s := &v.plan.search
+	still := s.shut[:0]
+	s.reopens = calendar.Forever
+	for _, node := range s.shut {
+		if until := v.plan.shut[node].Until; until > now {
+			still, s.reopens = append(still, node), min(s.reopens, until)
+		} else {
+			v.lookAgain(node, now, length)
+		}
+	}
+	s.shut = still
+}
+
 func (s *search) reset() {
 	for _, node := range s.found {
 		s.open[node] = opening{}
 	}
-	s.found = s.found[:0]
+	s.found, s.shut = s.found[:0], s.shut[:0]
 	s.ahead.Clear()
 }
 

@@ -37,6 +37,7 @@ type Hold struct {
 type Plan struct {
 	nodes []timeline
 	held  Set // nodes that have a hold
+	shut  []closure
 
 	// Views catch up from this ring of the nodes that changed last, holds apart.
 	changed []int32
@@ -50,6 +51,7 @@ func New(capacity []Amount) *Plan {
 	p := &Plan{
 		nodes:   make([]timeline, len(capacity)),
 		held:    NewSet(len(capacity)),
+		shut:    make([]closure, len(capacity)),
 		changed: make([]int32, len(capacity)),
 		search:  search{open: make([]opening, len(capacity))},
 	}
@@ -91,8 +93,14 @@ func (p *Plan) touch(node int) *timeline {
 
 // Add sets a hold's parts aside.
 func (p *Plan) Add(h Hold) {
+	if h.Length() == 0 {
+		return
+	}
 	for _, part := range h.Parts {
 		p.shift(part.Node, h.Span, part.negated())
+		if part.Cores >= p.nodes[part.Node].capacity.Cores {
+			p.shut[part.Node].add(h.Span)
+		}
 	}
 }
 
@@ -100,6 +108,7 @@ func (p *Plan) Add(h Hold) {
 func (p *Plan) Drop(h Hold) {
 	for _, part := range h.Parts {
 		p.shift(part.Node, h.Span, part.Amount)
+		p.shut[part.Node] = closure{}
 	}
 }
 
@@ -115,7 +124,7 @@ func (p *Plan) shift(node int, span calendar.Span, by Amount) {
 func (p *Plan) DropAll() {
 	for node := range p.held.All() {
 		t := &p.nodes[node]
-		t.holds, t.dipsKnown = t.holds[:0], false
+		t.holds, t.dipsKnown, p.shut[node] = t.holds[:0], false, closure{}
 	}
 	clear(p.held)
 }

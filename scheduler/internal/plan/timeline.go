@@ -107,3 +107,24 @@ func (t *timeline) findDips() {
 		}
 	}
 }
+
+// closure sums up holds that take all of a node's cores, and settles most questions about a held node at a glance.
+// It may leave holds out.
+type closure struct {
+	calendar.Span                  // from the first to the last
+	gap           calendar.Seconds // none between them is longer
+}
+
+func (c *closure) add(hold calendar.Span) {
+	if c.Length() == 0 {
+		c.Span = hold
+		return
+	}
+	c.gap = max(c.gap, hold.From.Sub(c.Until), c.From.Sub(hold.Until))
+	c.From, c.Until = min(c.From, hold.From), max(c.Until, hold.Until)
+}
+
+// bars reports whether no job of this length can start from an instant until the closure ends.
+func (c *closure) bars(from calendar.Time, length calendar.Seconds) bool {
+	return c.From < from.Add(length) && from < c.Until && length > c.gap
+}

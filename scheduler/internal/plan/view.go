@@ -117,12 +117,17 @@ func (v *View) FitsUntil(until calendar.Time, avoid Set) bool {
 	}
 	v.trial.copyFrom(&v.now)
 	for node := range v.open.shared(v.plan.held) {
-		t := &v.plan.nodes[node]
-		if room := t.room(until); room != t.free {
-			units := v.offer(node, room)
-			if v.trial.replace(int(v.offers[node]), units); units == 0 {
-				avoid.Put(node, true)
+		units := 0
+		if shut := v.plan.shut[node]; shut.Length() == 0 || shut.From >= until {
+			t := &v.plan.nodes[node]
+			room := t.room(until)
+			if room == t.free {
+				continue
 			}
+			units = v.offer(node, room)
+		}
+		if v.trial.replace(int(v.offers[node]), units); units == 0 {
+			avoid.Put(node, true)
 		}
 	}
 	return v.trial.enough()
