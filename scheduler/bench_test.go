@@ -102,7 +102,7 @@ func largeWorkload(count int) []cluster.Submission {
 		if requests[shape] == nil {
 			requests[shape] = &cluster.Request{MinNodes: shape[0], MaxNodes: shape[0], TasksPerNode: shape[1], MemPerCPUMiB: int64(shape[2])}
 		}
-		days := 91 * float64(i) / float64(count)
+		days := 91 * float64(i) / 1e6
 		run := min(86400, 10+int64(math.Exp(8.55+1.3*random.NormFloat64())))
 		group := int(300 * math.Pow(random.Float64(), 2))
 		jobs[i] = cluster.Submission{

@@ -45,6 +45,9 @@ type Simulation struct {
 	Progress func(done int) // optional: told now and then how many jobs are over
 }
 
+// MaxProcessors is the size of the largest flat pool.
+const MaxProcessors = 1 << 30
+
 // Pool describes a flat machine as one node.
 func Pool(processors int) *cluster.Cluster {
 	const name = "pool"
@@ -91,7 +94,9 @@ func (s Simulation) Run(ctx context.Context, jobs []cluster.Submission) (*Result
 }
 
 func (s Simulation) machine() (engine.Machine, error) {
-	if s.Flat {
+	if s.Flat && s.Cluster.Nodes[0].CPUs > MaxProcessors {
+		return nil, fmt.Errorf("a pool may have at most %d processors", MaxProcessors)
+	} else if s.Flat {
 		return machine.NewPool(s.Cluster), nil
 	}
 	return machine.NewNodes(s.Cluster)

@@ -130,7 +130,7 @@ func (r *reader) add(f row) (cause string) {
 	}
 	switch {
 	case f[colStatus] >= 2 && f[colStatus] <= 4:
-		return "a part of a job that has a line of its own"
+		return "a status of 2 to 4, which marks a part of a job listed elsewhere"
 	case f[colSubmit] < 0:
 		return "no submit time"
 	case f[colRun] < 0:
