@@ -30,19 +30,21 @@ var ErrNoSnapshot = errors.New("nothing has been loaded yet; load an export with
 const readerMemoryMB = 600
 
 // OpenSnapshot opens the snapshot in a site's folder. No query on it can reach another file or the network.
-func OpenSnapshot(ctx context.Context, dir string) (*Snapshot, error) {
+func OpenSnapshot(ctx context.Context, dir string) (*Snapshot, error) { return openSnapshot(ctx, dir) }
+
+func openSnapshot(ctx context.Context, dir string, writable ...string) (*Snapshot, error) {
 	path := filepath.Join(dir, SnapshotName)
 	if !exists(path) {
 		return nil, fmt.Errorf("there is no %s: %w", path, ErrNoSnapshot)
 	}
-	s, found, err := openCopy(ctx, path)
+	s, found, err := openCopy(ctx, path, writable...)
 	if err == nil && (found.version != schemaVersion() || found.views != viewsDigest()) {
 		return nil, errors.Join(fmt.Errorf("%s was published by another version of corehours; run `corehours reprice` once to bring it up to date", path), s.Close())
 	}
 	return s, err
 }
 
-func openCopy(ctx context.Context, path string) (_ *Snapshot, found about, err error) {
+func openCopy(ctx context.Context, path string, writable ...string) (_ *Snapshot, found about, err error) {
 	s := &Snapshot{}
 	if s.tempDir, err = os.MkdirTemp("", "corehours"); err != nil {
 		return nil, found, err
@@ -59,6 +61,9 @@ func openCopy(ctx context.Context, path string) (_ *Snapshot, found about, err e
 	if err == nil {
 		s.Simulated, s.Calendar.FirstMonth = found.simulated, last.firstMonth
 		s.Calendar.Zone, err = time.LoadLocation(last.zone)
+	}
+	for _, dir := range writable {
+		err = errors.Join(err, db.Exec(ctx, "set allowed_directories = ["+duck.Quote(dir)+"]"))
 	}
 	if err == nil {
 		err = db.Exec(ctx, "set timezone = "+duck.Quote(s.Calendar.Zone.String())+"; set enable_external_access = false; set lock_configuration = true")

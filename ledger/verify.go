@@ -18,8 +18,25 @@ type Verdict struct {
 const faultsOfEachKind = 20
 
 // Verify prices every run and allocation again from the events, and checks that against the charges, the entries,
-// their totals and the balances that quarters were closed with. It changes nothing.
-func (b *Books) Verify(ctx context.Context, policy Policy) (v Verdict, err error) {
+// their totals and the balances that quarters were closed with. It checks the snapshot against the ledger too, and changes nothing.
+func (l *Ledger) Verify(ctx context.Context, policy Policy) (Verdict, error) {
+	v, err := l.verify(ctx, policy)
+	if err != nil || exists(l.opts.private(unpublishedName)) || !exists(l.opts.snapshot()) {
+		return v, err
+	}
+	s, _, err := openCopy(ctx, l.opts.snapshot())
+	if err != nil {
+		return v, err
+	}
+	published, errPublished := duck.Value[string](ctx, s.db, script("verify/digest"))
+	own, errOwn := duck.Value[string](ctx, l.db, script("verify/digest"))
+	if err = errors.Join(errPublished, errOwn, s.Close()); err == nil && published != own {
+		v.Faults = append(v.Faults, l.opts.snapshot()+" differs from the ledger; if nothing else is wrong, `corehours reprice` publishes it anew")
+	}
+	return v, err
+}
+
+func (b *Books) verify(ctx context.Context, policy Policy) (v Verdict, err error) {
 	facts, err := b.Facts(ctx)
 	if err != nil {
 		return v, err

@@ -34,7 +34,7 @@ loading one again changes nothing.`,
 	}
 	var in books.Input
 	cmd.Flags().StringVar(&in.Cluster, "cluster", "", "the cluster that the files are from, by its `NAME` in the site file")
-	columns := cmd.Flags().String("columns", "", "the `LIST` given to sacct -o, for an export without a header")
+	columns := addColumnsFlag(cmd)
 	asOf := cmd.Flags().String("as-of", "", "the `DATE` from which an inventory holds (default: a node's first for all time, a change from now)")
 	flags := addWriteFlags(cmd)
 	cmd.Args = func(_ *cobra.Command, files []string) error {
@@ -48,7 +48,7 @@ loading one again changes nothing.`,
 		if err != nil {
 			return err
 		}
-		in.Columns = strings.FieldsFunc(*columns, func(r rune) bool { return r == ',' || r == '|' || unicode.IsSpace(r) })
+		in.Columns = columns()
 		if in.Cluster != "" {
 			if _, err := s.Cluster(in.Cluster); err != nil {
 				return usageError(err)
@@ -65,6 +65,13 @@ loading one again changes nothing.`,
 		return a.ingest(cmd, s, flags, in, files)
 	}
 	return cmd
+}
+
+func addColumnsFlag(cmd *cobra.Command) func() []string {
+	list := cmd.Flags().String("columns", "", "the `LIST` given to sacct -o, for an export without a header")
+	return func() []string {
+		return strings.FieldsFunc(*list, func(r rune) bool { return r == ',' || r == '|' || unicode.IsSpace(r) })
+	}
 }
 
 func (a *app) ingest(cmd *cobra.Command, s *site.Site, flags *writeFlags, in books.Input, files []string) error {

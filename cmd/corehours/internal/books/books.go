@@ -114,10 +114,12 @@ func some(ids []string) string {
 }
 
 // Posted returns the site as it was when the books were last priced, so that what is explained is what was posted.
-func Posted(ctx context.Context, b *ledger.Books, current *site.Site) (*site.Site, error) {
+func Posted(ctx context.Context, b *ledger.Books, sitePath string) (*site.Site, error) {
 	text, err := b.SiteText(ctx)
-	if err != nil || text == "" || text == current.Text {
-		return current, err
+	if err != nil {
+		return nil, err
+	} else if text == "" {
+		return site.Load(sitePath)
 	}
-	return site.Parse(current.Path, []byte(text))
+	return site.Parse(sitePath, []byte(text))
 }

@@ -1,0 +1,52 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"corehours/ledger/internal/duck"
+)
+
+// Exported counts the rows written for one view.
+type Exported struct {
+	View string
+	Rows int64
+}
+
+// exportMark tells an earlier export, which may be replaced, from any other folder. Warehouses skip names that start with _.
+const exportMark = "_corehours_export"
+
+// Export writes the snapshot in a site's folder to out as Parquet, partitioned by cluster and quarter.
+func Export(ctx context.Context, dir, out string) (written []Exported, err error) {
+	if out, err = filepath.Abs(out); err != nil {
+		return nil, err
+	}
+	if found, err := os.ReadDir(out); !errors.Is(err, os.ErrNotExist) && (err != nil || len(found) > 0 && !exists(filepath.Join(out, exportMark))) {
+		return nil, fmt.Errorf("%s holds something other than an earlier export; name a new or empty folder", out)
+	}
+	draft, old := filepath.Join(filepath.Dir(out), "."+filepath.Base(out)+".part"), filepath.Join(filepath.Dir(out), "."+filepath.Base(out)+".old")
+	s, err := openSnapshot(ctx, dir, draft)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.Close(), os.RemoveAll(draft), os.RemoveAll(old)) }()
+	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(old), os.MkdirAll(draft, 0o750), os.WriteFile(filepath.Join(draft, exportMark), nil, 0o640)); err != nil {
+		return nil, err
+	}
+	for _, view := range []string{"jobs", "job_events", "node_events", "charges", "entries"} {
+		rows, err := duck.Value[int64](ctx, s.db, fmt.Sprintf("copy (%s) to %s (format parquet, compression zstd, partition_by (cluster, quarter), row_group_size 61440)",
+			strings.TrimSpace(script("export/"+view)), duck.Quote(filepath.Join(draft, view))))
+		if err != nil {
+			return nil, err
+		}
+		written = append(written, Exported{view, rows})
+	}
+	if err := os.Rename(out, old); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	return written, os.Rename(draft, out)
+}
