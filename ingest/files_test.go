@@ -4,7 +4,9 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -87,6 +89,26 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"pasted into one column": workbook([]any{header}, []any{"1" + rest}),
 	} {
 		t.Run(name, func(t *testing.T) { sameRuns(t, read(t, text), want) })
+	}
+}
+
+func TestNamesThatASpreadsheetHasCutApart(t *testing.T) {
+	for _, head := range []string{"JobID|JobName" + header[5:] + "|Comment", header + "|JobName"} {
+		rows := []string{head}
+		for id, name := range []string{"a|b|c", "plain", "a|b"} {
+			rows = append(rows, strings.NewReplacer("JobID", fmt.Sprint(id+1), "JobName", name, header[5:], rest, "Comment", "").Replace(head))
+		}
+		want := read(t, lines(rows...)).runs
+		var sheet [][]any
+		var saved strings.Builder
+		w := csv.NewWriter(&saved)
+		for _, row := range rows {
+			sheet = append(sheet, cellsOf(row))
+			must(0, w.Write(strings.Split(row+"||", "|")[:strings.Count(head, "|")+3]))
+		}
+		w.Flush()
+		sameRuns(t, read(t, saved.String()), want)
+		sameRuns(t, read(t, workbook(sheet...)), want)
 	}
 }
 

@@ -133,7 +133,7 @@ func (f *file) readTable(lines *source.Lines) (bool, error) {
 
 func (f *file) readWorkbook(r io.Reader) error {
 	name := f.Name
-	err := workbook.Sheets(r, func(sheet string, lines *source.Lines) error {
+	err := workbook.Sheets(r, len(f.columns), func(sheet string, lines *source.Lines) error {
 		if f.format != "" {
 			f.Name = fmt.Sprintf("%s (%s)", name, sheet) // row numbers begin again
 		}

@@ -26,7 +26,7 @@ func Digits(text string) (n int64, ok bool) {
 
 var (
 	grouped   = regexp.MustCompile(`^[1-9]\d{0,2}([,.' \x{a0}\x{202f}]\d{3})+$`)
-	decimal   = regexp.MustCompile(`^\d+(\.\d+)?([eE][-+]?\d{1,2})?$`)
+	decimal   = regexp.MustCompile(`^\d+(\.\d+)?([eE][-+]?\d{1,3})?$`)
 	inBinaryK = regexp.MustCompile(`^(\d{1,6})(\.50)?K$`)
 )
 

@@ -9,6 +9,8 @@ import (
 	"corehours/internal/hostlist"
 )
 
+const noLineEnd = "the file has no final line end, which sacct always writes; if it was cut short, later jobs are missing"
+
 // checkWidths refuses a fixed-width table that has cut short something that a bill depends on.
 func (r *reader) checkWidths(row *table.Row) error {
 	if !r.layout.Fixed() {
@@ -63,7 +65,7 @@ func (r *reader) checkWhole(row *table.Row) error {
 	if !whole {
 		return errors.New(table.MayBeCutShort)
 	}
-	r.src.Warnings.At(row.Line, "the file has no final line end, which sacct always writes; if it was cut short, later jobs are missing")
+	r.src.Warnings.At(row.Line, noLineEnd)
 	return nil
 }
 

@@ -126,7 +126,9 @@ func (r *reader) lostItsDot(row *table.Row, id string) bool {
 }
 
 func (r *reader) step(row *table.Row, job string) {
-	r.steps++
+	if r.steps++; row.Open {
+		r.src.Warnings.At(row.Line, noLineEnd)
+	}
 	if job != r.job {
 		r.src.Warnings.At(row.Line, "this step does not follow its job's row, so what it measured is not used; steps are never charged")
 		return

@@ -61,7 +61,7 @@ func Find(opening []string) (Table, bool) {
 		return c.Name != "" && (kind == nil || kind == instant || c.Name == "state")
 	})
 	switch {
-	case layout.Index("nodename") >= 0:
+	case layout.Index("nodename", "timestart") >= 0 && layout.Index("name") < 0:
 		return Table{eventFormat, layout, above}, true
 	case layout.Index("account") >= 0 && (layout.Index("parentname", "parname", "share") >= 0 || layout.Index("user") >= 0 && allKnown):
 		return Table{assocFormat, layout, above}, true

@@ -1,71 +1,9 @@
 package table
 
 import (
-	"encoding/csv"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
-
-// mostSpare bounds the work on one row: the delimiters that its values may hold between them.
-const mostSpare = 2000
-
-// reading is a row's text shared out among the columns.
-type reading struct {
-	cells     []string
-	quoted    bool
-	ambiguous string // a vital column that could be read in two ways
-}
-
-// read returns the reading under which every value fits its column, or nil.
-// Spreadsheets quote values and Slurm does not, so the delimiter says which reading to try first.
-func (l *Layout) read(text string) *reading {
-	bySpreadsheet := l.delimiter == "," || l.delimiter == ";" || l.delimiter == "\t"
-	if !bySpreadsheet {
-		if r := l.align(text); r != nil {
-			return r
-		}
-	}
-	if cells := l.unquote(text); len(cells) == len(l.Columns) && l.fit(cells) {
-		return &reading{cells: cells, quoted: strings.HasSuffix(text, `"`)}
-	}
-	if bySpreadsheet {
-		return l.align(text)
-	}
-	return nil
-}
-
-// unquote reads text as one CSV record. It returns nil where nothing is quoted, or the quotes are not those of CSV.
-func (l *Layout) unquote(text string) []string {
-	comma, size := utf8.DecodeRuneInString(l.delimiter)
-	if size != len(l.delimiter) || !strings.Contains(text, `"`) {
-		return nil
-	}
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.TrimLeadingSpace = comma, l.padded && comma != '\t'
-	cells, err := r.Read()
-	if err != nil || r.InputOffset() < int64(len(text)) {
-		return nil
-	}
-	return l.dropEmptyTail(cells)
-}
-
-func (l *Layout) dropEmptyTail(cells []string) []string {
-	for len(cells) > len(l.Columns) && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
-}
-
-// fit reports whether each of the cells fits the column in its place.
-func (l *Layout) fit(cells []string) bool {
-	for i, cell := range cells {
-		if !l.Columns[i].Kind.fits(cell) {
-			return false
-		}
-	}
-	return true
-}
 
 // align shares unquoted text among the columns, giving the spare delimiters to those whose values can hold them.
 func (l *Layout) align(text string) *reading {
@@ -173,7 +111,10 @@ func (a *aligner) walk(long func(*Kind) bool) []string {
 		for !a.open[c+1][to] || !a.takes(c, from, to) {
 			to += step
 		}
-		cells[c], from = a.value(c, from, to), to
+		if cells[c] = a.value(c, from, to); a.delimiter == CellBreak {
+			cells[c] = strings.ReplaceAll(cells[c], CellBreak, "|") // what a spreadsheet cut it at
+		}
+		from = to
 	}
 	return cells
 }

@@ -23,16 +23,20 @@ const (
 // brokenRow reads a row that has quotes, or delimiters or line breaks within its values, or is followed by part of a row.
 func (r *reader) brokenRow(first source.Line) error {
 	text, lines, found := r.gather(first.Text)
+	if found == nil && first.Number >= r.barren {
+		text, lines, found = r.lookAlike(first.Text)
+	}
 	if found == nil {
-		if text, lines, found = r.lookAlike(first.Text); found == nil {
-			return r.misfit(first)
-		}
+		return r.misfit(first)
 	}
 	last := *r.lines.Peek(lines - 1)
 	r.lines.Skip(lines)
 	if found.ambiguous != "" {
 		return r.fault(first, text, "free text holds the delimiter, so the "+found.ambiguous+" column can be read in two ways; "+
 			`export with --delimiter=$'\x1f', or with JobName as the last column and the only free text`)
+	}
+	if last.Open && found.moved {
+		return r.fault(first, text, MayBeCutShort)
 	}
 	if lines > 1 && !found.quoted {
 		r.src.Notes.At(first.Number, "read as one row with the lines below, since a name or other text holds a line break")
@@ -46,9 +50,12 @@ func (r *reader) brokenRow(first source.Line) error {
 // gather joins lines until they make a row, and then for as long as the next can only be a part of it.
 func (r *reader) gather(first string) (text string, lines int, found *reading) {
 	text, lines, found = first, 1, r.read(first)
-	joined := []byte(first)
+	if found == nil && r.lines.Peek(0).Number < r.barren {
+		return text, lines, nil
+	}
+	joined, n := []byte(first), 1
 	grown := false // lines without a delimiter have been added since the last reading
-	for n, tries := 1, 0; n < mostLines && tries < mostTries && len(joined) < source.MaxLine; n++ {
+	for tries := 0; n < mostLines && tries < mostTries && len(joined) < source.MaxLine; n++ {
 		if r.lines.Peek(n) == nil || !r.continues(n, first, found != nil) {
 			break
 		}
@@ -66,6 +73,9 @@ func (r *reader) gather(first string) (text string, lines int, found *reading) {
 				text, lines, found, grown = string(joined), n+1, longer, false
 			}
 		}
+	}
+	if found == nil && n > mostTries/4 {
+		r.barren = r.lines.Peek(n - 1).Number
 	}
 	if grown {
 		text = r.joined(lines)

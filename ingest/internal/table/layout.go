@@ -13,6 +13,7 @@ type Layout struct {
 	delimiter string
 	padded    bool     // blanks follow each delimiter, and are no part of free text
 	spans     [][2]int // where the columns of a fixed-width table begin and end
+	named     int      // the columns before any nameless ones at the end
 	numbered  int      // a column whose kind is Numbered, or -1
 }
 
@@ -35,16 +36,17 @@ func (l *Layout) Cut(column int, value string) bool {
 }
 
 func newLayout(columns []Column, delimiter string) *Layout {
-	// sacct -p ends each line with a delimiter.
-	if last := &columns[len(columns)-1]; last.Name == "" {
-		last.Kind = blank
+	// sacct -p ends each line with a delimiter, and a spreadsheet fills the header to the width of the widest row.
+	named := len(columns)
+	for ; named > 1 && columns[named-1].Name == ""; named-- {
+		columns[named-1].Kind = blank
 	}
 	numbered := slices.IndexFunc(columns, func(c Column) bool { return c.Kind.Numbered })
-	return &Layout{Columns: columns, delimiter: delimiter, numbered: numbered}
+	return &Layout{Columns: columns, delimiter: delimiter, numbered: numbered, named: named}
 }
 
 var (
-	usualDelimiters = []string{"|", "\x1f", "\t", ";", ","}
+	usualDelimiters = []string{"|", "\x1f", "\t", ";", ",", CellBreak}
 	marks           = regexp.MustCompile(`[^\w\s.:,=/\[\]+"-]+`)
 	rule            = regexp.MustCompile(`^-+( +-+)* *$`)
 	dashes          = regexp.MustCompile(`-+`)
@@ -106,7 +108,7 @@ func (s Schema) fixedHeader(line, rule string) *Layout {
 	if known < 2 {
 		return nil
 	}
-	return &Layout{Columns: columns, spans: spans}
+	return &Layout{Columns: columns, spans: spans, named: len(columns)}
 }
 
 // Named returns the layout of a table that has no header, with the delimiter under which most of its opening lines fit.

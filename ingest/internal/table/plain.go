@@ -10,7 +10,7 @@ import (
 // plain cuts a line that is beyond doubt a whole row into r.cells: it is clean text without quotes, it has a cell
 // for each column, and so has the next line. Nearly all the time of an import is spent on such rows.
 func (r *reader) plain(text string) bool {
-	if r.numbered < 0 {
+	if r.numbered < 0 || r.delimiter == CellBreak { // a workbook leaves out empty cells, so their number proves nothing
 		return false
 	}
 	cut, ascii := cutAtByte(text, r.delimiter, r.cells)
@@ -19,6 +19,11 @@ func (r *reader) plain(text string) bool {
 	}
 	if !cut || !startsWithDigit(Trim(r.cells[r.numbered])) {
 		return false
+	}
+	for _, cell := range r.cells[r.named:] {
+		if cell != "" {
+			return false
+		}
 	}
 	next := r.lines.Peek(1)
 	return next == nil || strings.Count(next.Text, r.delimiter) >= len(r.cells)-1

@@ -59,6 +59,8 @@ type reader struct {
 	handler Handler
 	row     Row
 	cells   []string
+	// No row begins before this line: remembering that keeps a long stretch of other text from being searched again from each line.
+	barren int64
 }
 
 // Read hands a table to a handler. The first layout is the one that Find gave, with the lines above its header, or one from Named.

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
 	"corehours/ingest/internal/source"
+	"corehours/ingest/internal/table"
 )
 
 // A sheet ends at 1,048,576 rows, which with the recommended columns come to about 150 MiB, and 1 GiB unpacked.
@@ -26,8 +28,8 @@ const instead = "save it as CSV, or import sacct's own output"
 // Recognise reports whether a file is a zip archive, as a workbook is.
 func Recognise(head []byte) bool { return bytes.HasPrefix(head, []byte("PK\x03\x04")) }
 
-// Sheets calls visit for each sheet in turn.
-func Sheets(r io.Reader, visit func(name string, lines *source.Lines) error) error {
+// Sheets calls visit for each sheet in turn. Width is the number of columns of a table without a header.
+func Sheets(r io.Reader, width int, visit func(name string, lines *source.Lines) error) error {
 	data, err := io.ReadAll(io.LimitReader(r, maxFile+1))
 	if err != nil {
 		return err
@@ -48,7 +50,7 @@ func Sheets(r io.Reader, visit func(name string, lines *source.Lines) error) err
 		if err != nil {
 			return damaged(err)
 		}
-		err = visit(name, lines(rows))
+		err = visit(name, lines(rows, width))
 		if _ = rows.Close(); err != nil {
 			return err
 		}
@@ -89,11 +91,10 @@ func damaged(cause error) error {
 	return fmt.Errorf("the workbook cannot be read (%w); %s", cause, instead)
 }
 
-// lines joins each row's cells with a character that XML cannot hold. A sheet leaves out the empty cells that end a row,
-// so each is filled to the width of the widest before it. A table pasted whole into the first column stays as it was.
-func lines(rows *excelize.Rows) *source.Lines {
+// lines joins the cells of each row. A sheet leaves out the empty cells that end a row, so each is filled to the width
+// of the header, which is a row without numbers. A table pasted whole into the first column stays as it was.
+func lines(rows *excelize.Rows, width int) *source.Lines {
 	var number int64
-	width := 0
 	return source.NewLines(func() (source.Line, error) {
 		if !rows.Next() {
 			if err := rows.Error(); err != nil {
@@ -105,11 +106,15 @@ func lines(rows *excelize.Rows) *source.Lines {
 		if err != nil {
 			return source.Line{}, damaged(err)
 		}
-		number, width = number+1, max(width, len(cells))
-		text := strings.Join(cells, "\x1f") + strings.Repeat("\x1f", max(0, width-max(1, len(cells))))
+		if number++; len(cells) > width && !slices.ContainsFunc(cells, isNumeric) {
+			width = len(cells)
+		}
+		text := strings.Join(cells, table.CellBreak) + strings.Repeat(table.CellBreak, max(0, width-max(1, len(cells))))
 		if len(text) > source.MaxLine {
 			return source.Line{}, fmt.Errorf("row %d is longer than the limit of %d MiB", number, source.MaxLine>>20)
 		}
 		return source.Line{Number: number, Text: text}, nil
 	})
 }
+
+func isNumeric(cell string) bool { return cell != "" && cell[0] >= '0' && cell[0] <= '9' }
