@@ -42,10 +42,8 @@ func (h *search) byTree() bool {
 	}
 	h.countSwitches(func(o *offer) bool { return o.taken || o.counted > 0 && o.rank <= w.rank && h.underTop(o) })
 	clear(w.distance)
-	for i := range t.switches {
-		if w.switches[i].inUse && t.switches[i].level == 0 {
-			h.takeLeaf(i)
-		}
+	if !h.fillLeavesInUse() {
+		return false
 	}
 	for i := range t.switches {
 		if w.switches[i].inUse && h.open() {
@@ -63,6 +61,20 @@ func (h *search) byTree() bool {
 		}
 	}
 	return true
+}
+
+// fillLeavesInUse takes more nodes from the leaves that the job is already on. Slurm does so without minding the most nodes
+// that the job may have, and then throws the whole result away; the job waits, though other nodes would have done.
+func (h *search) fillLeavesInUse() bool {
+	h.mostNodes++
+	for i, s := range h.walk.switches {
+		if s.inUse && h.tree.switches[i].level == 0 {
+			h.takeLeaf(i)
+		}
+	}
+	h.mostNodes--
+	h.overshot = h.mostNodes < 0
+	return !h.overshot
 }
 
 func (h *search) underTop(o *offer) bool { return h.walk.groups[h.tree.groupOf[o.node]].underTop }

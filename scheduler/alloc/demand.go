@@ -93,7 +93,9 @@ func (j *Job) resolveTasks(spread bool) {
 
 // resolveGPUs derives the counts of nodes, tasks and CPUs that the counts of GPUs imply.
 func (j *Job) resolveGPUs(r *cluster.Request) error {
-	if !j.wantsGPUs() {
+	if !j.wantsGPUs() && r.MemPerGPUMiB > 0 {
+		return rejected("--mem-per-gpu needs GPUs to be asked for")
+	} else if !j.wantsGPUs() {
 		return nil
 	}
 	if j.cpusPerGPU, j.cpusFollowGPUs = r.CPUsPerGPU, r.CPUsPerGPU > 0; r.CPUsPerTask == 0 {
@@ -112,8 +114,8 @@ func (j *Job) resolveGPUs(r *cluster.Request) error {
 	implies(&j.tasks, j.gpus, j.gpusPerTask)
 	implies(&j.tasksPerNode, j.gpusPerNode, j.gpusPerTask)
 	if j.gpusPerTask > 0 {
-		if j.tasks == 0 {
-			return rejected("--gpus-per-task needs --ntasks or --gpus")
+		if j.tasks = cmp.Or(j.tasks, j.nodesMin); j.tasks == 0 {
+			return rejected("--gpus-per-task needs --ntasks, --nodes or --gpus")
 		}
 		j.gpus, j.cpusPerTask = j.tasks*j.gpusPerTask, cmp.Or(j.cpusPerGPU*j.gpusPerTask, j.cpusPerTask)
 		j.cpus = j.tasks * j.cpusPerTask

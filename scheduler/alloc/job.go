@@ -139,11 +139,6 @@ func (j *Job) checkLimits(r *cluster.Request) error {
 	for node := range members.All() {
 		cpus += min(j.kindOf(node).CPUs, j.capOn(0))
 	}
-	for node := range j.required.All() {
-		if !members.Has(node) {
-			return rejected("%s is not in partition %s", j.cluster.Nodes[node].Name, p.Name)
-		}
-	}
 	switch {
 	case j.cpus > cpus:
 		return j.beyondLimits("the job needs %d CPUs, and partition %s has %d", j.cpus, p.Name, cpus)
@@ -157,6 +152,11 @@ func (j *Job) checkLimits(r *cluster.Request) error {
 		return j.beyondLimits("the time limit is longer than the %s that partition %s allows (MaxTime)", slurmvalue.Clock(p.MaxSeconds), p.Name)
 	case p.State == cluster.PartitionDown:
 		return &Refusal{Reason: fmt.Sprintf("partition %s is down", p.Name), Queued: true}
+	}
+	for node := range j.required.All() {
+		if !members.Has(node) {
+			return rejected("%s is not in partition %s", j.cluster.Nodes[node].Name, p.Name)
+		}
 	}
 	return nil
 }

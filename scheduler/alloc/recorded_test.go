@@ -93,7 +93,7 @@ func replay(t *testing.T, dir string, total *agreement) {
 		for _, n := range want.Nodes {
 			h := cluster.Holding{Node: n.Name, Partition: partition, CPUIDs: must(cluster.ParseIDs(n.CPUIDs, 1024)), MemMiB: n.MemMB}
 			if n.GPUs > 0 {
-				h.GPUIDs = must(cluster.ParseIDs(n.GPUIDs, 64))
+				h.GPUIDs = must(cluster.ParseIDs(strings.Trim(n.GPUIDs, ","), 64))
 			}
 			running[want.Job] = append(running[want.Job], must(state.Hold(h)))
 		}

@@ -5,7 +5,7 @@ import "slices"
 // retry drops the smallest offers, then the next smallest, and so on, since they may have used up the job's count of nodes.
 func (h *search) retry() bool {
 	size := func(o *offer) int { return int(o.cpus) + int(o.gpus) }
-	if h.hopeless() {
+	if h.overshot || h.hopeless() {
 		return false
 	}
 	largest := 0
@@ -23,7 +23,7 @@ func (h *search) retry() bool {
 		}
 		if (left < before || limit == 1) && h.again() {
 			return true
-		} else if left <= least {
+		} else if h.overshot || left <= least {
 			return false
 		}
 		next := largest

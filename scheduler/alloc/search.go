@@ -65,6 +65,7 @@ type search struct {
 	missing    tally // what the job still lacks; of a range of nodes, up to as many as it wants
 	leastNodes int   // that it still must have
 	mostNodes  int   // that it still may have
+	overshot   bool  // the attempt took too many nodes, which ends the search
 	budget     int   // CPUs that it still may have
 
 	thorough     bool // every node makes an offer, even where a shortlist would do
@@ -134,7 +135,7 @@ func (h *search) withinSwitches(o Options) bool {
 // begin starts an attempt, with nothing taken.
 func (h *search) begin() {
 	j := h.job
-	h.taken = h.taken[:0]
+	h.taken, h.overshot = h.taken[:0], false
 	h.missing = tally{nodes: max(j.need.MinNodes, j.wantNodes), cpus: j.need.CPUs, gpus: j.need.GPUs}
 	if j.need.GPUs > 0 {
 		h.missing.nodes = min(j.need.MinNodes, j.wantNodes)

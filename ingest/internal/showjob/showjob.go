@@ -114,8 +114,8 @@ func (r *reader) share(h cluster.Holding, pairs keyvalue.Record, suspended bool)
 
 func addGPUs(h *cluster.Holding, gres string) error {
 	for _, match := range gpuPattern.FindAllStringSubmatch(gres, 64) {
-		if match[2] == "IDX" && match[3] != "" && match[3] != "N/A" {
-			ids, err := cluster.ParseIDs(match[3], 1024)
+		if list := strings.Trim(match[3], ","); match[2] == "IDX" && list != "" && list != "N/A" {
+			ids, err := cluster.ParseIDs(list, 1024)
 			if err != nil {
 				return err
 			}

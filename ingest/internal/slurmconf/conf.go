@@ -14,7 +14,7 @@ import (
 )
 
 // maxNames bounds the node names of all host lists together, and so the memory that a small file can claim.
-const maxNames = 5_000_000
+const maxNames = 3_000_000
 
 // reader gathers the lines of a configuration. Lines may come in any order, so names are resolved at the end.
 type reader struct {
@@ -130,10 +130,11 @@ func (r *reader) spend(v *values, key string, names int) {
 
 // known returns the declared nodes among names, in order and once each, and warns of the others.
 func (r *reader) known(names []string, s setting) []string {
-	var found, unknown []string
+	var unknown []string
+	positions := make([]int, 0, len(names))
 	for _, name := range names {
-		if _, ok := r.position[name]; ok {
-			found = append(found, name)
+		if i, ok := r.position[name]; ok {
+			positions = append(positions, i)
 		} else {
 			unknown = append(unknown, name)
 		}
@@ -141,8 +142,13 @@ func (r *reader) known(names []string, s setting) []string {
 	if len(unknown) > 0 {
 		r.warn(s.place, "no NodeName line declares %.200s; left out of this list", printable(hostlist.Compress(unknown)))
 	}
-	slices.SortFunc(found, func(a, b string) int { return r.position[a] - r.position[b] })
-	return slices.Compact(found)
+	slices.Sort(positions)
+	positions = slices.Compact(positions)
+	found := make([]string, len(positions))
+	for i, position := range positions {
+		found[i] = r.cluster.Nodes[position].Name
+	}
+	return found
 }
 
 // loadTopology reads the topology.conf beside slurm.conf, if the tree is in use.

@@ -13,6 +13,8 @@ import (
 
 	"corehours/cmd/corehours/internal/output"
 	"corehours/internal/slurmvalue"
+	"corehours/ledger/event"
+	"corehours/pricing"
 )
 
 const (
@@ -146,14 +148,14 @@ func (q *Quote) printPrice(p *page) {
 		if r.Rule != "" {
 			basis += fmt.Sprintf(", rule %q", r.Rule)
 		}
-		items = append(items, fmt.Sprintf("%s %s an hour on %s (%s): %s", number(r.PerHour), r.Unit, text.Snip(r.Nodes, 60, "..."), basis, r.Arithmetic))
+		items = append(items, fmt.Sprintf("%s an hour on %s (%s): %s", amount(r.PerHour, r.Unit), text.Snip(r.Nodes, 60, "..."), basis, r.Arithmetic))
 	}
 	if total, unit := price.perHour(); len(items) > 1 && unit != "" {
-		items = append(items, fmt.Sprintf("%s %s an hour in all", number(total), unit))
+		items = append(items, fmt.Sprintf("%s an hour in all", amount(total, unit)))
 	}
 	items = append(items, price.toLimit()...)
-	if price.Group == "" {
-		items = append(items, "with no --account, the job counts as a guest on any owned node, and there is no balance to show")
+	if price.Group == "" && slices.ContainsFunc(price.Rates, func(r Rate) bool { return r.Pool == event.Guest }) {
+		items = append(items, "with no --account, the job counts as a guest on nodes that a group owns")
 	}
 	p.list(map[bool]string{true: "Price", false: "Price, as placed on the empty cluster"}[q.Outcome == Started], items)
 }
@@ -171,12 +173,12 @@ func (p *Price) toLimit() (items []string) {
 			jobs = fmt.Sprintf(", for the array's %d jobs", p.Jobs)
 		}
 		if p.LimitSeconds > 0 {
-			items = append(items, fmt.Sprintf("%s %s%s to %s of %s%s", number(c.Amount), c.Unit, where, p.limitFrom, slurmvalue.Clock(p.LimitSeconds), jobs))
+			items = append(items, fmt.Sprintf("%s%s to %s of %s%s", amount(c.Amount, c.Unit), where, p.limitFrom, slurmvalue.Clock(p.LimitSeconds), jobs))
 		}
 		if c.BalanceBefore == nil {
 			continue
 		}
-		balance := fmt.Sprintf("%s has %s %s left in its %s pool for %s", p.Group, number(*c.BalanceBefore), c.Unit, c.Pool, c.Quarter)
+		balance := fmt.Sprintf("%s has %s left in its %s pool for %s", p.Group, amount(*c.BalanceBefore, c.Unit), c.Pool, c.Quarter)
 		if c.BalanceAfter != nil {
 			balance += ", and would have " + number(*c.BalanceAfter) + " after the job"
 		}
@@ -189,6 +191,13 @@ func number(n float64) string {
 	return strings.TrimSuffix(strings.TrimRight(output.Number(n, 2), "0"), ".")
 }
 
+func amount(n float64, unit string) string {
+	if number(n) == "1" && unit == pricing.DefaultUnit {
+		unit = strings.TrimSuffix(unit, "s")
+	}
+	return number(n) + " " + unit
+}
+
 func (a Advice) sentence() string {
 	change, result := "add "+strings.Join(a.Add, " "), "it starts now on "+text.Snip(a.Nodes, 60, "...")+", with"
 	if removed := strings.Join(a.Remove, " "); len(a.Add) == 0 {
@@ -199,5 +208,5 @@ func (a Advice) sentence() string {
 	if a.Outcome != Started {
 		result = "it has to wait, and then gets"
 	}
-	return fmt.Sprintf("%s, %s: %s %s, for %s %s an hour.", a.Why, change, result, amounts(a.CPUs, a.MemMiB, 0), number(a.PerHour), cmp.Or(a.Unit, "units"))
+	return fmt.Sprintf("%s, %s: %s %s, for %s an hour.", a.Why, change, result, amounts(a.CPUs, a.MemMiB, 0), amount(a.PerHour, cmp.Or(a.Unit, "units")))
 }

@@ -112,9 +112,15 @@ func (d *Desk) choice(t trial, e alloc.Explanation) []string {
 			return reasons
 		}
 	}
-	add("%s", strategies[e.Strategy])
-	if len(e.Leaves) > 0 {
-		add("the job is on %s", map[bool]string{true: "leaf switch ", false: "leaf switches "}[len(e.Leaves) == 1]+strings.Join(e.Leaves, ", "))
+	if len(t.placement) > 1 || slices.ContainsFunc(e.Verdicts, hadRoom) {
+		add("%s", strategies[e.Strategy])
+	} else {
+		add("no other node has room for the job")
+	}
+	if len(e.Leaves) == 1 {
+		add("the job is on leaf switch %s", e.Leaves[0])
+	} else if len(e.Leaves) > 1 {
+		add("the job spans %d leaf switches: %.200s", len(e.Leaves), strings.Join(e.Leaves, ", "))
 	}
 	if fewest := d.fewestNodes(t); len(t.placement) > fewest && t.request.MinNodes == 0 {
 		add("no number of nodes was asked for, so Slurm gathers free CPUs where it finds them: %d nodes, where %d could hold the job", len(t.placement), fewest)
@@ -124,6 +130,9 @@ func (d *Desk) choice(t trial, e alloc.Explanation) []string {
 	}
 	return reasons
 }
+
+// hadRoom tells the nodes that were passed over by choice.
+func hadRoom(v alloc.Verdict) bool { return v.CPUs > 0 && v.Cause != alloc.Chosen }
 
 // fewestNodes is how many of its largest nodes, were they idle, the job would need.
 func (d *Desk) fewestNodes(t trial) int {
@@ -143,7 +152,7 @@ func (d *Desk) whyLargeMemory(t trial, e alloc.Explanation) string {
 	}).Node]
 	for node, v := range e.Verdicts {
 		other := &nodes[node]
-		if v.Cause >= alloc.Heavier && v.Cause != alloc.Chosen && 2*other.MemoryMiB <= chosen.MemoryMiB && other.Weight >= chosen.Weight {
+		if hadRoom(v) && 2*other.MemoryMiB <= chosen.MemoryMiB && other.Weight >= chosen.Weight {
 			return fmt.Sprintf("%s has far more memory than %s, which also has room, but Slurm does not spare a node for its size; only a higher Weight does that", chosen.Name, other.Name)
 		}
 	}
