@@ -1,0 +1,78 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// MailKind says what a message is.
+type MailKind string
+
+// The kinds of message.
+const (
+	MailStatement  MailKind = "statement"
+	MailDraft      MailKind = "draft"
+	MailLowBalance MailKind = "low-balance"
+)
+
+// MailState says how far a message has come.
+type MailState string
+
+// The states of a message.
+const (
+	MailDue    MailState = "due"
+	MailUnsure MailState = "unsure" // handed to the server, whose answer is not known
+	MailSent   MailState = "sent"
+	MailFailed MailState = "failed"
+)
+
+// Delivery is one message to one address.
+type Delivery struct {
+	Kind      MailKind
+	Quarter   calendar.Quarter
+	Group     string
+	Recipient string
+
+	// Only for a low-balance notice.
+	Pool        event.Pool
+	Threshold   int64 // percent left
+	Funds, Used event.Amount
+
+	Time   calendar.Time
+	State  MailState
+	Detail string
+}
+
+func (d Delivery) String() string {
+	what := fmt.Sprintf("%s %s", d.Quarter, d.Kind)
+	if d.Kind == MailLowBalance {
+		what += fmt.Sprintf(" notice (%s pool, %d%% left)", d.Pool, d.Threshold)
+	}
+	text := fmt.Sprintf("%s of %s to %s: %s", what, d.Group, d.Recipient, d.State)
+	if d.Detail != "" {
+		text += ": " + d.Detail
+	}
+	return text
+}
+
+// Deliveries returns every attempt, in order.
+func (b *Books) Deliveries(ctx context.Context) ([]Delivery, error) {
+	return duck.All(ctx, b.db, func(d *Delivery) []any {
+		return []any{&d.Kind, duck.ScanQuarter(&d.Quarter), &d.Group, &d.Recipient, &d.Pool, &d.Threshold, &d.Funds, &d.Used, &d.Time, &d.State, &d.Detail}
+	}, "select kind, quarter, group_name, recipient, pool, threshold, funds, used, time, state, detail from books.attempts order by number")
+}
+
+// RecordDelivery makes a delivery's state last, at once. It is no change to the books, and is called outside of one.
+func (l *Ledger) RecordDelivery(ctx context.Context, d Delivery) error {
+	if err := l.opts.markUnpublished(); err != nil {
+		return err
+	}
+	return l.db.Exec(ctx, `insert into books.deliveries
+		select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
+		int64(d.Time), storable(whoAmI()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,
+		string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), storable(d.Detail))
+}

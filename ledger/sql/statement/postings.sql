@@ -1,0 +1,8 @@
+-- Staff's own postings stand one by one. What the ledger posts by itself is netted, since it may take many steps.
+select group_name, pool, kind, quarter, not correction and kind in ('ownership', 'award', 'carry-over', 'grant') as allocation,
+    epoch(max(time))::bigint as last, coalesce(cluster, '') as cluster, coalesce(job_id, '') as job,
+    string_agg(distinct reason, '; ' order by reason) as reasons, sum(round(amount * 3600000)::bigint)::bigint as net
+from entries where posted_quarter = $1 and (correction or kind <> 'charge')
+group by group_name, pool, kind, quarter, correction, cluster, job_id, run_id, if(kind in ('grant', 'transfer', 'refund'), batch, 0)
+having net <> 0
+order by group_name, allocation desc, last, kind, quarter, cluster, length(job), job, pool, reasons, net

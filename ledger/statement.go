@@ -1,0 +1,175 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// Figures are what the statements of one quarter are made from, for all groups. Every sum is exact and every list
+// has a total order, so that the same books always give the same figures.
+type Figures struct {
+	Quarter  calendar.Quarter
+	Closed   calendar.Time // zero while it is open
+	Groups   []string      // those of the site file, and those with a balance in the quarter
+	Reach    []ClusterSpan
+	Balances []Balance // of this quarter and the earlier ones
+
+	Days     []DayUse
+	Users    []UserUse
+	Nodes    []NodeUse
+	Owned    []OwnedCores
+	Postings []Posting
+	Costs    []Cost
+	Advice   []Advice
+}
+
+// DayUse is a group's charges on one day, each spread evenly over its time. The days of a quarter sum to its use.
+type DayUse struct {
+	Group  string
+	Pool   event.Pool
+	Day    int // of the quarter, from 0
+	Amount event.Amount
+}
+
+// UserUse is a user's charges in one pool.
+type UserUse struct {
+	Group, User     string
+	Pool            event.Pool
+	Runs            int64 // a run in several pools counts in the first
+	ByMemory        int64 // runs whose charge memory decided
+	ByRule          int64 // charges that a rule made differ from the default
+	Amount, Premium event.Amount
+	CPUs, GPUs      event.Amount
+}
+
+// NodeUse is how one node was used under one owner, as in the node_utilisation view.
+type NodeUse struct {
+	Owner, Cluster, Node string
+	event.Hardware                    // the last in the quarter
+	Capacity, Used       event.Amount // Used holds GuestUsed
+	GuestUsed            event.Amount
+	Idle, Down           event.Amount
+}
+
+// OwnedCores is nodes of one size that a group owned over one span.
+type OwnedCores struct {
+	Group        string
+	Nodes, Cores int64
+	Span         calendar.Span
+}
+
+// Posting is the net of a quarter's entries for one cause, other than charges for use in that quarter.
+type Posting struct {
+	Group          string
+	Pool           event.Pool
+	Kind           event.Kind
+	Quarter        calendar.Quarter // that it is for
+	Allocation     bool             // it counts as allocated, not as adjusted
+	Time           calendar.Time    // of the last entry
+	Cluster, JobID string
+	Reason         string
+	Amount         event.Amount // in the group's favour
+}
+
+// Cost is a row of the costs view.
+type Cost struct {
+	Group          string
+	Pool           event.Pool
+	Quarter        calendar.Quarter // of use
+	CostCentre     string
+	Percent, Units float64
+	Unit, Currency string
+	PriceMicros    int64
+	Decimals       int   // of the currency
+	Coins          int64 // the cost, in the currency's smallest coin
+}
+
+// Advice is the findings of one kind on one user's jobs of one name. Finding is the largest, with the stake of them all.
+type Advice struct {
+	Group, User, JobName string
+	Cluster, JobID       string // of the largest
+	Runs                 int64
+	Finding
+}
+
+// Figures gathers a quarter's figures. Rewind first, for a closed quarter to show as it was closed.
+// Only for staff are the findings that take a search of the whole cluster included.
+func (b *Books) Figures(ctx context.Context, q calendar.Quarter, forStaff bool) (*Figures, error) {
+	known, err := duck.Values[string](ctx, b.db, "select quarter from books.quarter_spans order by 1")
+	if err != nil {
+		return nil, err
+	} else if len(known) == 0 {
+		return nil, ErrNoSnapshot
+	} else if !slices.Contains(known, q.String()) {
+		return nil, fmt.Errorf("the books have nothing for %s; they reach from %s to %s", q, known[0], known[len(known)-1])
+	}
+	f := &Figures{Quarter: q}
+	var errs [4]error
+	f.Closed, errs[0] = duck.Value[calendar.Time](ctx, b.db, "select coalesce(epoch(closed_time), 0)::bigint from quarters where quarter = ?", q.String())
+	f.Groups, errs[1] = duck.Values[string](ctx, b.db, `select group_name from books.groups where `+live+`
+		union select group_name from books.exact_balances where quarter = $1
+		union select group_name from books.charges where `+live+` and quarter = $1 order by 1`, q.String())
+	f.Reach, errs[2] = b.Reach(ctx)
+	f.Balances, errs[3] = b.Balances(ctx)
+	f.Balances = slices.DeleteFunc(f.Balances, func(b Balance) bool { return b.Quarter > q })
+	return f, errors.Join(errors.Join(errs[:]...), b.gatherUse(ctx, f), b.gatherPostings(ctx, f), b.gatherAdvice(ctx, f, forStaff))
+}
+
+// gather runs one of the queries in sql/statement, whose first parameter is the quarter.
+func gather[T any](ctx context.Context, b *Books, q calendar.Quarter, name string, into *[]T, fields func(*T) []any, args ...any) (err error) {
+	if *into, err = duck.All(ctx, b.db, fields, script("statement/"+name), append([]any{q.String()}, args...)...); err != nil {
+		return fmt.Errorf("cannot read the %s of %s: %w", name, q, err)
+	}
+	return nil
+}
+
+func (b *Books) gatherUse(ctx context.Context, f *Figures) error {
+	return errors.Join(
+		gather(ctx, b, f.Quarter, "days", &f.Days, func(d *DayUse) []any { return []any{&d.Group, &d.Pool, &d.Day, &d.Amount} }),
+		gather(ctx, b, f.Quarter, "users", &f.Users, func(u *UserUse) []any {
+			return []any{&u.Group, &u.User, &u.Pool, &u.Runs, &u.ByMemory, &u.ByRule, &u.Amount, &u.Premium, &u.CPUs, &u.GPUs}
+		}),
+		gather(ctx, b, f.Quarter, "nodes", &f.Nodes, func(n *NodeUse) []any {
+			return []any{&n.Owner, &n.Cluster, &n.Node, &n.Cores, &n.CPUs, &n.MemMiB, &n.GPUs, &n.Capacity, &n.Used, &n.GuestUsed, &n.Idle, &n.Down}
+		}),
+		gather(ctx, b, f.Quarter, "ownership", &f.Owned, func(o *OwnedCores) []any { return []any{&o.Group, &o.Nodes, &o.Cores, &o.Span.From, &o.Span.Until} }),
+	)
+}
+
+func (b *Books) gatherPostings(ctx context.Context, f *Figures) error {
+	return errors.Join(
+		gather(ctx, b, f.Quarter, "postings", &f.Postings, func(p *Posting) []any {
+			return []any{&p.Group, &p.Pool, &p.Kind, duck.ScanQuarter(&p.Quarter), &p.Allocation, &p.Time, &p.Cluster, &p.JobID, &p.Reason, &p.Amount}
+		}),
+		gather(ctx, b, f.Quarter, "costs", &f.Costs, func(c *Cost) []any {
+			return []any{&c.Group, &c.Pool, duck.ScanQuarter(&c.Quarter), &c.CostCentre, &c.Percent, &c.Units, &c.Unit, &c.Currency, &c.PriceMicros, &c.Decimals, &c.Coins}
+		}),
+	)
+}
+
+func (b *Books) gatherAdvice(ctx context.Context, f *Figures, forStaff bool) error {
+	return gather(ctx, b, f.Quarter, "advice", &f.Advice, func(a *Advice) []any {
+		return append([]any{&a.Group, &a.User, &a.JobName, &a.Cluster, &a.JobID, &a.Runs}, a.fields()...)
+	}, forStaff)
+}
+
+// Check is one measure of how far a quarter's figures can be trusted. A count of zero is good.
+type Check struct {
+	Name   string
+	Count  int64
+	Effect string
+	Remedy string
+}
+
+// Checks measures the quality of a quarter's data.
+func (b *Books) Checks(ctx context.Context, q calendar.Quarter) (checks []Check, err error) {
+	err = gather(ctx, b, q, "checks", &checks, func(c *Check) []any { return []any{&c.Name, &c.Count, &c.Effect, &c.Remedy} },
+		int(event.MemRounded|event.MemRequested), int(event.HourRepeated|event.EndCut))
+	return checks, err
+}
