@@ -116,6 +116,13 @@ func TestAccountTree(t *testing.T) {
 	if got := read(t, recorded(t, "sacctmgr-assoc.txt")); tree(got) != "" || len(got.others) != 15 || !got.warns("ParentName") {
 		t.Errorf("row order alone: %+v", got)
 	}
+	const wide = "   Cluster    Account       User \n---------- ---------- ---------- \n"
+	if got := read(t, wide+lines("        kp root", "        kp  a", "        kp   b")); tree(got) != "kp:a>b kp:root>a" {
+		t.Errorf("a fixed-width tree: %+v", got)
+	}
+	if got := read(t, wide+lines("        kp       root", "        kp  ninechars")); tree(got) != "" || !got.warns("ParentName") {
+		t.Errorf("aligned to the right, which is no indentation: %+v", got)
+	}
 	got := read(t, lines("Cluster - 'kp'", "Account - 'a':Description='x:Fairshare=3':Fairshare=7", "Parnet - 'a'", "Account - 'b'"))
 	if tree(got) != "kp:root>a" || len(got.rejects) != 2 || only[event.Association](got)[1].Shares != 7 {
 		t.Errorf("a mistyped Parent: %+v", got)

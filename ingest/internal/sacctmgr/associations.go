@@ -1,8 +1,6 @@
 package sacctmgr
 
 import (
-	"strings"
-
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
@@ -53,11 +51,11 @@ func (a *associations) parentOf(row *table.Row, account string) string {
 	if a.parent >= 0 {
 		return row.Cell(a.parent)
 	}
-	cell := row.Cells[a.account]
-	depth := len(cell) - len(strings.TrimLeft(cell, " "))
-	switch {
+	switch depth := a.layout.Indent(row, a.account); {
 	case account == "root":
-		a.path = []string{account}
+		if a.path = nil; depth == 0 { // otherwise the column is only aligned to the right
+			a.path = []string{account}
+		}
 		return ""
 	case depth > 0 && depth <= len(a.path):
 		a.path = append(a.path[:depth], account)

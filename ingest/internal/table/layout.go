@@ -35,6 +35,15 @@ func (l *Layout) Cut(column int, value string) bool {
 	return l.Fixed() && strings.HasSuffix(value, "+") && len(value) >= l.spans[column][1]-l.spans[column][0]
 }
 
+// Indent counts the blanks before a value.
+func (l *Layout) Indent(row *Row, column int) int {
+	cell := row.Cells[column]
+	if l.Fixed() {
+		cell = row.Text[min(l.spans[column][0], len(row.Text)):]
+	}
+	return len(cell) - len(strings.TrimLeft(cell, " "))
+}
+
 func newLayout(columns []Column, delimiter string) *Layout {
 	// sacct -p ends each line with a delimiter, and a spreadsheet fills the header to the width of the widest row.
 	named := len(columns)

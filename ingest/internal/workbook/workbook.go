@@ -16,11 +16,12 @@ import (
 	"corehours/ingest/internal/table"
 )
 
-// A sheet ends at 1,048,576 rows, which with the recommended columns come to about 150 MiB, and 1 GiB unpacked.
+// A sheet ends at 1,048,576 rows, which with the recommended columns come to about 150 MiB, and 900 MiB unpacked.
 const (
 	maxFile     = 256 << 20
-	maxUnpacked = 2 << 30
+	maxUnpacked = 1 << 30
 	maxPart     = 64 << 20 // of anything but sheets and their strings, which alone are not held in memory
+	maxRatio    = 100      // real sheets pack to about a tenth
 )
 
 const instead = "save it as CSV, or import sacct's own output"
@@ -83,6 +84,8 @@ func check(data []byte) error {
 		return errors.New("it is a zip archive, but no xlsx workbook; unpack it, or save it as xlsx or CSV")
 	case streamed+held > maxUnpacked || held > maxPart:
 		return fmt.Errorf("the workbook unpacks past the limit of %d GiB of cells and %d MiB of anything else; %s", maxUnpacked>>30, maxPart>>20, instead)
+	case streamed > maxPart && streamed/maxRatio > uint64(len(data)):
+		return fmt.Errorf("the workbook unpacks past the limit of %d times its size; %s", maxRatio, instead)
 	}
 	return nil
 }
