@@ -28,9 +28,9 @@ func (r *reader) restOfRow(read int, next string, width int) bool {
 	if message, _ := source.Message(next); message || read >= width || read+1+len(next) > width {
 		return false
 	}
-	for _, span := range r.spans {
+	for i, span := range r.spans {
 		if span[0] <= read && read < span[1] {
-			return true
+			return r.Columns[i].Kind.free()
 		}
 	}
 	return false
