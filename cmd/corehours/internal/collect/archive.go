@@ -1,0 +1,68 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// Archive keeps raw exports, compressed, in a folder for each day.
+type Archive struct {
+	Dir   string
+	Began time.Time // of the pass, on the site's clock
+	Pass  int64
+	count int
+}
+
+var (
+	compressed = regexp.MustCompile(`(?i)\.(gz|zst|bz2|xz|xlsx)$`)
+	unfit      = regexp.MustCompile(`[^\w.+-]+`)
+)
+
+// store keeps what write gives, whole or not at all, and returns the file's path. Names sort in the order of loading.
+func (a *Archive) store(cluster, name string, write func(io.Writer) error) (path string, err error) {
+	a.count++
+	name = unfit.ReplaceAllString(cluster+"-"+name, "_")
+	path = filepath.Join(a.Dir, a.Began.Format(time.DateOnly), fmt.Sprintf("%05d-%04d-%s", a.Pass, a.count, name[max(0, len(name)-200):]))
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// One name for every draft, so that killed passes do not pile them up.
+	draft, err := os.OpenFile(filepath.Join(a.Dir, "draft"), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
+	if err != nil {
+		return "", err
+	}
+	if compressed.MatchString(name) {
+		err = write(draft)
+	} else {
+		packed := gzip.NewWriter(draft)
+		if path, err = path+".gz", write(packed); err == nil {
+			err = packed.Close()
+		}
+	}
+	if err = errors.Join(err, draft.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(draft.Name()))
+	}
+	return path, os.Rename(draft.Name(), path)
+}
+
+// Prune removes the exports of the days that are at least so many days past.
+func (a *Archive) Prune(keepDays int) error {
+	folders, err := os.ReadDir(a.Dir)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	last := a.Began.AddDate(0, 0, -keepDays).Format(time.DateOnly)
+	for _, folder := range folders {
+		if _, notADay := time.Parse(time.DateOnly, folder.Name()); notADay == nil && folder.Name() <= last {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(a.Dir, folder.Name())))
+		}
+	}
+	return err
+}

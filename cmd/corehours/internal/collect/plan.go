@@ -1,0 +1,104 @@
+package collect
+
+import (
+	"cmp"
+	"slices"
+
+	"corehours/ledger"
+	"corehours/ledger/calendar"
+)
+
+const (
+	day calendar.Seconds = 24 * 60 * 60
+
+	// overlap is how far a pass reaches back into what is covered, for records that reach slurmdbd late.
+	overlap = day
+	// After an outage, the controller hands slurmdbd its backlog slowly. So all that a pass caught up on is asked again, up to this much.
+	longestRepeat = 14 * day
+)
+
+// Sweep is a quarter whose grace days have passed. It is asked for once more, whole, before it can be closed.
+type Sweep struct {
+	calendar.Span
+	After calendar.Time
+}
+
+// plan holds what decides which times Slurm is asked about.
+type plan struct {
+	covered []ledger.Covering
+	first   calendar.Time // where a cluster that was never collected begins
+	since   calendar.Time // as staff asked; zero if they did not
+	now     calendar.Time
+	sweeps  []Sweep
+}
+
+// windows returns the spans to ask for, oldest first, none longer than longest.
+func (p plan) windows(longest calendar.Seconds) []calendar.Span {
+	var windows []calendar.Span
+	for _, span := range join(p.needed()) {
+		for from := span.From; from < span.Until; from = from.Add(longest) {
+			windows = append(windows, calendar.Span{From: from, Until: min(from.Add(longest), span.Until)})
+		}
+	}
+	return windows
+}
+
+func (p plan) needed() []calendar.Span {
+	var needed []calendar.Span
+	if p.since != 0 {
+		needed = append(needed, calendar.Span{From: p.since, Until: p.now})
+	}
+	if len(p.covered) == 0 {
+		return append(needed, calendar.Span{From: cmp.Or(p.since, p.first), Until: p.now})
+	}
+	all := p.askedWithin(calendar.Always)
+	whole := calendar.Span{From: all[0].From, Until: p.now}
+	needed = append(needed, uncovered(whole, all)...)
+
+	reached, reachedBefore := min(all[len(all)-1].Until, p.now), calendar.Time(0)
+	if before := p.askedWithin(calendar.Span{Until: p.covered[len(p.covered)-1].Asked}); len(before) > 0 {
+		reachedBefore = before[len(before)-1].Until
+	}
+	resume := min(reached.Add(-overlap), max(reachedBefore, reached.Add(-longestRepeat)))
+	needed = append(needed, whole.Clip(calendar.Span{From: resume, Until: p.now}))
+
+	for _, sweep := range p.sweeps {
+		needed = append(needed, uncovered(sweep.Clip(whole), p.askedWithin(calendar.Span{From: sweep.After, Until: calendar.Forever}))...)
+	}
+	return needed
+}
+
+// askedWithin returns what was covered by the passes of some time.
+func (p plan) askedWithin(when calendar.Span) []calendar.Span {
+	var spans []calendar.Span
+	for _, c := range p.covered {
+		if when.Holds(c.Asked) {
+			spans = append(spans, c.Span)
+		}
+	}
+	return join(spans)
+}
+
+// join sorts spans, drops the empty ones and joins those that touch.
+func join(spans []calendar.Span) []calendar.Span {
+	slices.SortFunc(spans, func(a, b calendar.Span) int { return cmp.Compare(a.From, b.From) })
+	var joined []calendar.Span
+	for _, s := range spans {
+		if last := len(joined) - 1; last >= 0 && s.From <= joined[last].Until {
+			joined[last].Until = max(joined[last].Until, s.Until)
+		} else if s.Length() > 0 {
+			joined = append(joined, s)
+		}
+	}
+	return joined
+}
+
+// uncovered returns the parts of a span that lie in none of the joined ones. Some may be empty.
+func uncovered(span calendar.Span, joined []calendar.Span) []calendar.Span {
+	var parts []calendar.Span
+	for _, s := range joined {
+		parts = append(parts, span.Clip(calendar.Span{Until: s.From}))
+		span.From = max(span.From, s.Until)
+	}
+	return append(parts, span)
+}

@@ -1,0 +1,5 @@
+package health
+
+import "context"
+
+func (c *checker) mail(context.Context) error { return nil }

@@ -1,0 +1,122 @@
+package nightly
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"corehours/cmd/corehours/internal/books"
+	"corehours/cmd/corehours/internal/collect"
+	"corehours/internal/site"
+	"corehours/ledger"
+	"corehours/ledger/calendar"
+)
+
+// due returns the moment at which a quarter's grace days have passed.
+func (p *pass) due(q calendar.Quarter) calendar.Time {
+	year, month, day := p.cal.Span(q).Until.In(p.cal.Zone).Date()
+	return p.cal.Midnight(time.Date(year, month, day+p.Site.Nightly.GraceDays, 0, 0, 0, 0, time.UTC).Date())
+}
+
+// lastDue returns the latest quarter whose grace days had passed at a time.
+func (p *pass) lastDue(at calendar.Time) calendar.Quarter {
+	q := p.cal.Quarter(at) - 1
+	if p.due(q) > at {
+		q--
+	}
+	return q
+}
+
+// firstMinded is the earliest quarter that the job closes and writes. Years that were backfilled are left to staff:
+// nobody wants them fixed for ever, and mailed, on the first night.
+func (p *pass) firstMinded() calendar.Quarter {
+	first := p.record.Started
+	if len(p.earlier) > 0 {
+		first = p.earlier[0].Started
+	}
+	return min(p.lastDue(first)+1, p.lastDue(p.record.Started))
+}
+
+func (p *pass) sweeps() []collect.Sweep {
+	var sweeps []collect.Sweep
+	last := p.lastDue(p.record.Started)
+	for _, q := range []calendar.Quarter{last - 1, last} {
+		sweeps = append(sweeps, collect.Sweep{Span: p.cal.Span(q), After: p.due(q)})
+	}
+	return sweeps
+}
+
+// close closes the quarters that are due, in order.
+func (p *pass) close(ctx context.Context) error {
+	if !p.Site.Nightly.Close {
+		return nil
+	}
+	closed, errClosed := p.ledger.ClosedQuarters(ctx)
+	reach, errReach := p.ledger.Reach(ctx)
+	if err := errors.Join(errClosed, errReach); err != nil {
+		return err
+	}
+	for q := p.firstMinded(); q <= p.lastDue(p.record.Started); q++ {
+		if inBooks, err := p.inBooks(ctx, p.ledger.Books, q); err != nil {
+			return err
+		} else if !inBooks || slices.Contains(closed, q) {
+			continue
+		}
+		if err := p.awaited(q, reach); err != nil {
+			return fmt.Errorf("%s is due to be closed, but %w", q, err)
+		}
+		if err := p.change(ctx, func(s *books.Session) error { return p.closeQuarter(ctx, s, q) }); err != nil {
+			return err
+		}
+		p.closed = append(p.closed, q)
+		p.Tell(fmt.Sprintf("Closed %s.", q))
+	}
+	return nil
+}
+
+// inBooks reports whether the books are kept for a quarter. Where Slurm is asked, they begin with collection:
+// the first window also brings the early hours of jobs that began before it, which make no quarter.
+func (p *pass) inBooks(ctx context.Context, b *ledger.Books, q calendar.Quarter) (bool, error) {
+	spans, err := b.Coverage(ctx)
+	if err == nil && len(spans) == 0 {
+		spans, err = b.Reach(ctx)
+	}
+	span := p.cal.Span(q)
+	return slices.ContainsFunc(spans, func(s ledger.ClusterSpan) bool { return s.From < span.Until }), err
+}
+
+// awaited says whose records may still be missing.
+func (p *pass) awaited(q calendar.Quarter, reach []ledger.ClusterSpan) error {
+	for _, c := range p.record.Collections {
+		if c.Failure != "" {
+			return fmt.Errorf("waits until cluster %s has been collected", c.Cluster)
+		}
+		if c.Method == collect.FromInbox &&
+			!slices.ContainsFunc(reach, func(s ledger.ClusterSpan) bool { return s.Cluster == c.Cluster && s.Until >= p.cal.Span(q).Until }) {
+			return fmt.Errorf("the exports of cluster %s do not reach its end; put a later one into the inbox, or use `corehours close`", c.Cluster)
+		}
+	}
+	return nil
+}
+
+// closeQuarter overrides one thing only: the gap that follows collection from a cluster that is no longer asked.
+func (p *pass) closeQuarter(ctx context.Context, s *books.Session, q calendar.Quarter) error {
+	_, err := s.CloseQuarter(ctx, q, false)
+	notReady, ok := errors.AsType[*ledger.NotReadyError](err)
+	if !ok {
+		return err
+	}
+	notReady.Reasons = slices.DeleteFunc(notReady.Reasons, func(reason string) bool {
+		return slices.ContainsFunc(p.Site.Clusters, func(c site.Cluster) bool {
+			return collect.Method(c) != collect.FromSlurm && strings.HasPrefix(reason, "collection from "+c.Name+" has a gap")
+		})
+	})
+	if len(notReady.Reasons) > 0 {
+		return notReady
+	}
+	_, err = s.CloseQuarter(ctx, q, true)
+	return err
+}
