@@ -43,6 +43,9 @@ func (j *Job) resolve(r *cluster.Request) error {
 	if j.tasksPerCore == 0 && selection.OneTaskPerCore {
 		j.tasksPerCore = 1
 	}
+	if selection.Unit == cluster.ByNode {
+		j.threadsPerCore, j.tasksPerCore = 0, 0 // select/linear knows nothing of cores
+	}
 	j.resolveTasks(r.Spread)
 	if err := j.resolveGPUs(r); err != nil {
 		return err
@@ -161,8 +164,7 @@ func (j *Job) resolveMemory(r *cluster.Request) error {
 	if limits.MaxPerCPU > 0 {
 		j.addCPUsForMemory(limits.MaxPerCPU)
 	} else if asked := j.memoryPerNode(); limits.MaxPerNode > 0 && asked > limits.MaxPerNode {
-		reason := fmt.Sprintf("%s on a node is more than the limit of %s (MaxMemPerNode)", slurmvalue.Size(asked), slurmvalue.Size(limits.MaxPerNode))
-		return &Refusal{Reason: reason, Queued: r.AllMemory && !j.cluster.Selection.EnforceLimits}
+		return j.beyondLimits("%s on a node is more than the limit of %s (MaxMemPerNode)", slurmvalue.Size(asked), slurmvalue.Size(limits.MaxPerNode))
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func (j *Job) checkLimits(r *cluster.Request) error {
 		return j.beyondLimits("the job needs %d nodes, and partition %s has %d", j.nodesMin, p.Name, members.Count())
 	case p.MaxNodes > 0 && max(j.nodesMin, j.nodesMax) > p.MaxNodes:
 		return j.beyondLimits("the job asks for %d nodes, and partition %s allows %d (MaxNodes)", max(j.nodesMin, j.nodesMax), p.Name, p.MaxNodes)
-	case j.nodesMin < p.MinNodes:
+	case j.nodesMax > 0 && j.nodesMax < p.MinNodes:
 		return j.beyondLimits("partition %s is for jobs of at least %d nodes (MinNodes)", p.Name, p.MinNodes)
 	case p.MaxSeconds > 0 && r.Seconds > p.MaxSeconds:
 		return j.beyondLimits("the time limit is longer than the %s that partition %s allows (MaxTime)", slurmvalue.Clock(p.MaxSeconds), p.Name)

@@ -23,6 +23,9 @@ func (r *reader) applySettings() error {
 	if cluster.Parameters(v.list("topologyparam")).Has("dragonfly") {
 		c.Unmodelled = append(c.Unmodelled, v.written("topologyparam"))
 	}
+	if c.Selection.Unit == cluster.ByNode {
+		c.Unmodelled = append(c.Unmodelled, v.written("selecttype")+", beyond its handing out whole nodes")
+	}
 	if v.has("jobsubmitplugins") {
 		c.Unmodelled = append(c.Unmodelled, v.written("jobsubmitplugins"))
 	}
