@@ -22,8 +22,3 @@ func LoadCluster(path string) (*cluster.Cluster, error) {
 func ReadCluster(name string, r io.Reader) (*cluster.Cluster, error) {
 	return slurmconf.Read(name, r)
 }
-
-// ReadPartitions reads the output of `scontrol show partition`, in either layout.
-func ReadPartitions(name string, r io.Reader) ([]cluster.Partition, error) {
-	return slurmconf.ReadPartitions(name, r)
-}

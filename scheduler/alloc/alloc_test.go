@@ -3,6 +3,7 @@ package alloc_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,14 +55,15 @@ func TestEveryNodeGetsAVerdict(t *testing.T) {
 	must(state.Hold(cluster.Holding{Node: "a2", CPUs: 1, MemMiB: 15000}))
 	must(state.Hold(cluster.Holding{Node: "a4", CPUs: 5}))
 	state.SetState(5, cluster.Drain)
-	var got, states []any
+	var got []alloc.Cause
+	var states []cluster.NodeState
 	for node, v := range state.Explain(prepare(state, "-N1 -n2"), alloc.Options{}).Verdicts {
 		got, states = append(got, v.Cause), append(states, state.NodeState(node))
 	}
-	if want := []any{alloc.CoresInUse, alloc.MemoryInUse, alloc.LooserFit, alloc.Chosen, alloc.Heavier, alloc.OutOfService}; fmt.Sprint(got) != fmt.Sprint(want) {
+	if want := []alloc.Cause{alloc.CoresInUse, alloc.MemoryInUse, alloc.LooserFit, alloc.Chosen, alloc.Heavier, alloc.OutOfService}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got := fmt.Sprint(states); got != "[mix mix idle mix idle drain]" {
+	if got := fmt.Sprintf("%v", states); got != "[mix mix idle mix idle drain]" {
 		t.Errorf("the states are %s", got)
 	}
 }

@@ -49,6 +49,12 @@ func (s step) ids() (text string) {
 	return text
 }
 
+// knownDifferences are the cases and jobs that docs/placement.md accounts for.
+var knownDifferences = map[string]bool{
+	"odd-options 7":  true, // parentheses inside a matching-or
+	"odd-options 21": true, // block distribution over boards
+}
+
 type agreement struct{ requests, amounts, ids int }
 
 // TestAgreesWithRecordedSlurm places each request in the state that Slurm itself had before it.
@@ -62,9 +68,6 @@ func TestAgreesWithRecordedSlurm(t *testing.T) {
 		replay(t, filepath.Dir(file), &total)
 	}
 	t.Logf("of %d requests, nodes and amounts agree on %d, and CPU ids too on %d", total.requests, total.amounts, total.ids)
-	if total.amounts*100 < total.requests*99 || total.ids*100 < total.requests*97 {
-		t.Error("that is below 99% and 97%")
-	}
 }
 
 func replay(t *testing.T, dir string, total *agreement) {
@@ -86,8 +89,8 @@ func replay(t *testing.T, dir string, total *agreement) {
 		}
 		if got.amounts()+got.ids() == want.amounts()+want.ids() {
 			total.ids++
-		} else {
-			t.Logf("%s job %d: %s\nSlurm %s |%s\nours  %s |%s%s", filepath.Base(dir), want.Job, want.Sbatch,
+		} else if !knownDifferences[fmt.Sprint(filepath.Base(dir), " ", want.Job)] {
+			t.Errorf("%s job %d: %s\nSlurm %s |%s\nours  %s |%s%s", filepath.Base(dir), want.Job, want.Sbatch,
 				want.amounts(), want.ids(), got.amounts(), got.ids(), why)
 		}
 		for _, n := range want.Nodes {

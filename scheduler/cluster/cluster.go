@@ -106,7 +106,6 @@ type Selection struct {
 	OneTaskPerCore  bool // CR_ONE_TASK_PER_CORE
 	BlockCores      bool // CR_CORE_DEFAULT_DIST_BLOCK
 	LeastLoaded     bool // CR_LLN
-	PackNodes       bool // CR_Pack_Nodes
 	PackSerialAtEnd bool // SchedulerParameters=pack_serial_at_end
 	Tree            bool // TopologyPlugin=topology/tree
 	TopoOptional    bool // the tree is only for jobs with --switches

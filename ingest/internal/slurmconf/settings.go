@@ -38,7 +38,6 @@ func selection(v *values) cluster.Selection {
 		OneTaskPerCore: parameters.Has("CR_ONE_TASK_PER_CORE"),
 		BlockCores:     parameters.Has("CR_CORE_DEFAULT_DIST_BLOCK"),
 		LeastLoaded:    parameters.Has("CR_LLN"),
-		PackNodes:      parameters.Has("CR_Pack_Nodes"),
 		TopoOptional:   cluster.Parameters(v.list("topologyparam")).Has("TopoOptional"),
 		EnforceLimits:  v.has("enforcepartlimits") && v.word("enforcepartlimits") != "no",
 		TrackMemory:    true,

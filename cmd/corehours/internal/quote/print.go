@@ -127,13 +127,13 @@ func (q *Quote) printNodes(p *page) error {
 		return err
 	}
 	if more := len(q.Nodes) - len(shown); more > 0 {
-		fmt.Fprintf(p, "and %d more; --format json lists them all\n", more)
+		p.say("", "and %d more; --format json lists them all", more)
 	}
-	fmt.Fprintf(p, "\nCores by socket (%c this job, %c other jobs, %c free, %c reserved)\n", markJob, markOthers, markFree, markReserved)
+	fmt.Fprintf(&p.Buffer, "\nCores by socket (%c this job, %c other jobs, %c free, %c reserved)\n", markJob, markOthers, markFree, markReserved)
 	for _, n := range shown {
 		name := output.Text(n.Name)
 		for sockets := range slices.Chunk(n.sockets, max(1, (width-nameWidth-4)/(len(n.sockets[0])+3))) {
-			fmt.Fprintf(p, "  %-*s  [%s]\n", nameWidth, name, strings.Join(sockets, "] ["))
+			fmt.Fprintf(&p.Buffer, "  %-*s  [%s]\n", nameWidth, name, strings.Join(sockets, "] ["))
 			name = ""
 		}
 	}
