@@ -118,7 +118,7 @@ func FuzzJobName(f *testing.F) {
 			return strings.Join(append(append(cells[:at:at], cell), cells[at:]...), "|")
 		}
 		got, err := checkSound(t, lines(insert(header, "JobName"), insert("1"+rest, name), insert("2"+rest, "b")), ingest.Options{Zone: time.UTC})
-		if err != nil || len(got.runs)+len(got.rejects) != 2 || len(name) < 1000 && len(got.runs) != 2 {
+		if err != nil || len(got.runs)+len(got.rejects) != 2 || strings.Count(name, "|") < 2 && len(got.runs) != 2 {
 			t.Fatalf("%v, %+v", err, got)
 		}
 		for _, run := range got.runs {

@@ -35,6 +35,8 @@ func TestEachRowIsAccountedFor(t *testing.T) {
 			"smith|a", "jones|b|1|"+anHour+where, "smith|c|2|"+anHour+where), "2:c", []int64{2}, 0},
 		{"an account that can be read in two ways", lines("JobID|JobName|Account|Comment|State|Submit|Start|End|ElapsedRaw|NodeList|AllocTRES",
 			"1|a|b|smith|c|"+anHour+where, "2|a|smith|c|"+anHour+where), "2:a", []int64{2}, 0},
+		{"a row run into the last name", lines(named, "1"+rest+"|a2"+rest+"|b", "3"+rest+"|c"), "3:c", []int64{2}, 0},
+		{"a cut row run into the next", lines("JobID|JobName"+header[5:], "1|a"+who+anHour[:40]+"2|b"+rest, "3|c"+rest), "3:c", []int64{2}, 0},
 		{"quotes are Slurm's text", lines(named, "1"+rest+`|"a`, "2"+rest+`|b"`, "3"+rest+`|"c"`), `1:"a 2:b" 3:"c"`, nil, 0},
 		{"an open quote swallows no row", strings.ReplaceAll(lines(named, "1"+rest+`|"a`, "2"+rest+`|b`, "3"+rest+`|c"`), "|", "\t"),
 			`1:"a 2:b 3:c"`, nil, 0},

@@ -35,6 +35,9 @@ func (r *reader) brokenRow(first source.Line) error {
 		return r.fault(first, text, "free text holds the delimiter, so the "+found.ambiguous+" column can be read in two ways; "+
 			`export with --delimiter=$'\x1f', or with JobName as the last column and the only free text`)
 	}
+	if r.runTogether(found.cells) {
+		return r.fault(first, text, "this seems to be two rows run together, as when an export that was cut short has another appended; export again")
+	}
 	if last.Open && found.moved {
 		return r.fault(first, text, MayBeCutShort)
 	}
@@ -45,6 +48,34 @@ func (r *reader) brokenRow(first source.Line) error {
 		r.src.Warnings.At(first.Number, "this row holds an error message of sacct; if that is no part of the job's own text, export again")
 	}
 	return r.deliver(first, text, found.cells, last.Open && !found.quoted)
+}
+
+// runTogether reports whether free text has taken in what reads as the rest of this row, or as all of another.
+func (r *reader) runTogether(cells []string) bool {
+	for i, cell := range cells {
+		if !r.Columns[i].Kind.free() || !strings.Contains(cell, r.delimiter) {
+			continue
+		}
+		pieces := strings.Split(cell, r.delimiter)
+		if len(pieces) >= r.named && HasRows([]string{cell}) || r.telling(i+1, pieces[1:]) >= 2 {
+			return true
+		}
+	}
+	return false
+}
+
+// telling counts the pieces that tellingly fit the columns from one onward, up to the first that does not fit.
+func (r *reader) telling(from int, pieces []string) (n int) {
+	for i, piece := range pieces[:min(len(pieces), len(r.Columns)-from)] {
+		kind := r.Columns[from+i].Kind
+		if !kind.fits(piece) {
+			break
+		}
+		if kind.Telling && Trim(piece) != "" {
+			n++
+		}
+	}
+	return n
 }
 
 // gather joins lines until they make a row, and then for as long as the next can only be a part of it.
@@ -95,10 +126,8 @@ func (r *reader) lookAlike(first string) (text string, lines int, found *reading
 	if free < 0 || len(cells) <= free || !r.fit(cells[:free]) {
 		return "", 0, nil
 	}
-	for i := free + 1; i < len(cells)-1 && r.Columns[i].Kind.fits(cells[i]); i++ {
-		if r.Columns[i].Kind.Telling && cells[i] != "" {
-			return "", 0, nil // it went on past the free text, so it was cut short
-		}
+	if len(cells) > free+1 && r.telling(free+1, cells[free+1:len(cells)-1]) > 0 {
+		return "", 0, nil // it went on past the free text, so it was cut short
 	}
 	n, size := 1, 0
 	for ; n < mostTries && size < source.MaxLine && r.lines.Peek(n) != nil && r.continues(n, first, false); n++ {
