@@ -18,6 +18,7 @@ type Figures struct {
 	Closed   calendar.Time // zero while it is open
 	Groups   []string      // those of the site file, and those with a balance in the quarter
 	Reach    []ClusterSpan
+	Units    map[event.Pool]string
 	Balances []Balance // of this quarter and the earlier ones
 
 	Days     []DayUse
@@ -109,14 +110,16 @@ func (b *Books) Figures(ctx context.Context, q calendar.Quarter, forStaff bool) 
 	} else if !slices.Contains(known, q.String()) {
 		return nil, fmt.Errorf("the books have nothing for %s; they reach from %s to %s", q, known[0], known[len(known)-1])
 	}
-	f := &Figures{Quarter: q}
-	var errs [4]error
+	f := &Figures{Quarter: q, Units: map[event.Pool]string{}}
+	var errs [5]error
 	f.Closed, errs[0] = duck.Value[calendar.Time](ctx, b.db, "select coalesce(epoch(closed_time), 0)::bigint from quarters where quarter = ?", q.String())
 	f.Groups, errs[1] = duck.Values[string](ctx, b.db, `select group_name from books.groups where `+live+`
 		union select group_name from books.exact_balances where quarter = $1
 		union select group_name from books.charges where `+live+` and quarter = $1 order by 1`, q.String())
 	f.Reach, errs[2] = b.Reach(ctx)
 	f.Balances, errs[3] = b.Balances(ctx)
+	errs[4] = duck.Each(ctx, b.db, func(p *event.PoolTerms) []any { return []any{&p.Pool, &p.Unit} },
+		func(p *event.PoolTerms) error { f.Units[p.Pool] = p.Unit; return nil }, "select pool, unit from books.pools where "+live+" and quarter = ?", q.String())
 	f.Balances = slices.DeleteFunc(f.Balances, func(b Balance) bool { return b.Quarter > q })
 	return f, errors.Join(errors.Join(errs[:]...), b.gatherUse(ctx, f), b.gatherPostings(ctx, f), b.gatherAdvice(ctx, f, forStaff))
 }

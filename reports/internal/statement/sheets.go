@@ -1,0 +1,165 @@
+package statement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"corehours/internal/hostlist"
+	"corehours/ledger"
+	"corehours/ledger/event"
+	"corehours/reports/internal/period"
+	wb "corehours/reports/internal/workbook"
+)
+
+// member is one user's part of the statement.
+type member struct {
+	ledger.UserUse // over all pools
+	pools          []event.Amount
+}
+
+func (s *Statement) members() (all []member, sum ledger.UserUse) {
+	for _, u := range s.users {
+		if len(all) == 0 || all[len(all)-1].User != u.User {
+			all = append(all, member{ledger.UserUse{User: u.User}, make([]event.Amount, len(s.Pools))})
+		}
+		m := &all[len(all)-1]
+		m.pools[slices.Index(s.Pools, s.pool(u.Pool))] = u.Amount
+		addUse(&m.UserUse, u)
+		addUse(&sum, u)
+	}
+	slices.SortStableFunc(all, func(a, b member) int { return cmp.Compare(b.Amount, a.Amount) })
+	return all, sum
+}
+
+func (s *Statement) usersSheet(b *wb.Book) {
+	members, sum := s.members()
+	unit, shared := s.oneUnit()
+	format := s.scale()
+	amount := func(name string) wb.Column { return wb.Column{Name: name, Width: 12, Format: format, Sum: true} }
+	layout := wb.Layout{
+		Name: "Users", Title: "Use by user", Empty: "Nobody in the group ran a job in this quarter.",
+		Note:    "Charges in each pool's own unit. CPU-hours and GPU-hours are what the jobs held, unpriced.",
+		Columns: []wb.Column{{Name: "User", Width: 18}, {Name: "Jobs", Width: 9, Format: wb.Whole, Sum: true}},
+	}
+	var pools []int
+	for i, p := range s.Pools {
+		if !shared {
+			pools, layout.Columns = append(pools, i), append(layout.Columns, amount(s.label(p.Pool, p.Unit)))
+		} else if len(s.Pools) > 1 {
+			pools, layout.Columns = append(pools, i), append(layout.Columns, amount(Label(p.Pool)))
+		}
+	}
+	if shared {
+		layout.Note = fmt.Sprintf("Charges in %s, the largest first. “Added by memory” is how much less the jobs would have cost by their cores alone. "+
+			"CPU-hours are what the jobs held, unpriced.", unit)
+		layout.Columns = append(layout.Columns, amount("All use"), wb.Column{Name: "Share of group", Width: 10, Format: wb.Percent}, amount("Added by memory"))
+	}
+	if layout.Columns = append(layout.Columns, amount("CPU-hours")); sum.GPUs > 0 {
+		layout.Columns = append(layout.Columns, amount("GPU-hours"))
+	}
+	t := b.Table(layout)
+	for _, m := range members {
+		row := []wb.Cell{wb.Text(cmp.Or(m.User, "(unknown)")), wb.Count(m.Runs)}
+		for _, i := range pools {
+			row = append(row, wb.Hours(m.pools[i]))
+		}
+		if shared {
+			row = append(row, wb.Hours(m.Amount).Bold(), wb.Ratio(m.Amount, sum.Amount), wb.Hours(m.Premium))
+		}
+		t.Row(append(row, wb.Hours(m.CPUs), wb.Hours(m.GPUs))[:len(layout.Columns)]...)
+	}
+}
+
+// Memory is a node's or a job's memory in GiB. It is empty where Slurm does not track it.
+func Memory(mib int64) wb.Cell {
+	if mib <= 1 {
+		return wb.Cell{}
+	}
+	return wb.Number(float64(mib) / 1024)
+}
+
+func (s *Statement) nodesSheet(b *wb.Book) {
+	amount := func(name string) wb.Column { return wb.Column{Name: name, Width: 11.5, Format: s.scale(), Sum: true} }
+	t := b.Table(wb.Layout{
+		Name: "Nodes", Title: "Your nodes",
+		Note: "Core-hours that jobs held, over the time that the data cover: your use + guests' use + idle + down = capacity. " +
+			"This counts cores alone, so your use can be less than your charge. Guests never count against your allocation.",
+		Columns: []wb.Column{
+			{Name: "Node", Width: 16}, {Name: "Cores", Width: 8, Format: wb.Whole, Sum: true}, {Name: "Memory (GiB)", Width: 10, Format: wb.Whole},
+			amount("Capacity"), amount("Your use"), amount("Guests' use"), amount("Idle"), amount("Down"), {Name: "In use", Width: 8, Format: wb.Percent},
+		},
+	})
+	nodes := slices.SortedFunc(slices.Values(s.nodes), func(a, b ledger.NodeUse) int {
+		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), hostlist.Compare(a.Node, b.Node))
+	})
+	for _, n := range nodes {
+		t.Row(wb.Text(s.On(n.Cluster, n.Node)), wb.Count(n.Cores), Memory(n.MemMiB), wb.Hours(n.Capacity),
+			wb.Hours(n.Used-n.GuestUsed), wb.Hours(n.GuestUsed), wb.Hours(n.Idle), wb.Hours(n.Down), wb.Ratio(n.Used, n.Capacity))
+	}
+}
+
+func (s *Statement) adjustmentsSheet(b *wb.Book) {
+	t := b.Table(wb.Layout{
+		Name: "Adjustments", Title: "Allocations and adjustments", SumBy: "Pool", Empty: "Nothing was allocated or adjusted in this quarter.",
+		Note: "All that moved a balance, other than this quarter's jobs. A positive amount is in your favour. " +
+			"A closed quarter never changes, so corrections to it appear here.",
+		Columns: []wb.Column{
+			{Name: "What", Width: 21}, {Name: "Pool", Width: 11},
+			{Name: "Allocated", Width: 13, Format: wb.Hundredths, Sum: true}, {Name: "Adjusted", Width: 13, Format: wb.Hundredths, Sum: true},
+			{Name: "Job", Width: 14}, {Name: "Reason", Width: 44, Wrap: true}, {Name: "For", Width: 9}, {Name: "Posted", Width: 12, Format: wb.Date},
+		},
+	})
+	for _, p := range s.postings {
+		allocated, adjusted := wb.Cell{}, wb.Hours(p.Amount)
+		if p.Allocation {
+			allocated, adjusted = adjusted, allocated
+		}
+		t.Row(wb.Text(s.what(p)), wb.Text(p.Pool), allocated, adjusted, wb.Text(s.On(p.Cluster, p.JobID)), wb.Text(p.Reason),
+			wb.Text(p.Quarter.String()), wb.Time(s.Local(p.Time)))
+	}
+}
+
+// scattered is the one kind of finding for groups whose stake is not a saving.
+const scattered = "scattered"
+
+// Problem names a kind of finding for a reader.
+func Problem(kind string) string {
+	return cmp.Or(map[string]string{
+		"idle-cores": "Idle cores", "idle-nodes": "Idle nodes", scattered: "Scattered over nodes", "smt-memory": "Memory doubled by hyperthreads",
+		"unused-memory": "Unused memory", "heavy-node": "Scarce node taken", "runaway": "Runaway job", "untracked-memory": "Memory not tracked",
+	}[kind], kind)
+}
+
+// AdviceColumns are those of a table of advice, and AdviceRow fills them.
+func AdviceColumns() []wb.Column {
+	return []wb.Column{
+		{Name: "Problem", Width: 17, Wrap: true}, {Name: "Core-hours at stake", Width: 11.5, Format: wb.Whole},
+		{Name: "User", Width: 13, Wrap: true}, {Name: "Job name", Width: 15, Wrap: true}, {Name: "Jobs", Width: 7, Format: wb.Whole},
+		{Name: "Evidence, from the largest job", Width: 40, Wrap: true}, {Name: "What to do", Width: 42, Wrap: true}, {Name: "Fix for that job", Width: 33, Wrap: true},
+	}
+}
+
+// AdviceRow is one line under AdviceColumns.
+func AdviceRow(p *period.Period, a ledger.Advice) []wb.Cell {
+	evidence := a.Evidence
+	if a.JobID != "" {
+		evidence = fmt.Sprintf("Job %s: %s", p.On(a.Cluster, a.JobID), evidence)
+	} else if p.SeveralClusters() {
+		evidence = a.Cluster + ": " + evidence
+	}
+	return []wb.Cell{
+		wb.Text(Problem(a.Kind)).Bold(), wb.Hours(a.AtStake).Bold(), wb.Text(a.User), wb.Text(a.JobName), wb.Count(a.Runs),
+		wb.Text(evidence), wb.Text(a.Advice), wb.Text(a.Fix).In(wb.Accent),
+	}
+}
+
+func (s *Statement) adviceSheet(b *wb.Book) {
+	t := b.Table(wb.Layout{
+		Name: "Advice", Title: "What you could save", Columns: AdviceColumns(), Empty: "Nothing to suggest: no job showed measured waste worth your time.",
+		Note: "From what Slurm measured, the largest first. A user's jobs of one name share a line. A job can be on several lines, so they do not add up.",
+	})
+	for _, a := range s.advice {
+		t.Row(AdviceRow(s.Period, a)...)
+	}
+}
