@@ -18,10 +18,12 @@ type StoredRun struct {
 // FindRuns returns the runs that a job id can mean, as shown or raw, in order of submission.
 // The id of an array or a heterogeneous job means all its parts.
 func (b *Books) FindRuns(ctx context.Context, id string) ([]StoredRun, error) {
+	var stored storedID
+	stored.setJob(id, id)
 	// Two narrow scans are quicker than one that reads every column.
-	ids, err := duck.Values[RunID](ctx, b.db, `select run from books.runs where `+live+` and job_id_raw = $1
-		union select run from books.runs where `+live+` and (job_id = $1 or starts_with(job_id, $1 || '_') or starts_with(job_id, $1 || '+'))
-		order by 1`, id)
+	ids, err := duck.Values[RunID](ctx, b.db, `select run from books.run_rows where `+live+` and job_number = $2 and $2 >= 0
+		union select run from books.run_rows where `+live+` and starts_with(job_text, $1) and (job_text = $1 or job_text[len($1) + 1] in ('_', '+'))
+		order by 1`, id, stored.jobNumber)
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
@@ -53,7 +55,7 @@ func (b *Books) EachRun(ctx context.Context, span calendar.Span, visit func(*eve
 // eachPage reads runs a page at a time, since the driver holds a whole result in memory.
 func (b *Books) eachPage(ctx context.Context, where string, visit func([]runRow) error) error {
 	where = live + " and " + where
-	pages, err := duck.Values[int64](ctx, b.db, fmt.Sprintf("select distinct run // %d from books.runs where %s order by 1", chunkRuns, where))
+	pages, err := duck.Values[int64](ctx, b.db, fmt.Sprintf("select distinct run // %d from books.run_rows where %s order by 1", chunkRuns, where))
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,8 @@ type loader struct {
 	counts Counts
 
 	filling, storing []runRow
-	stored           chan error // of the chunk being stored; nil if there is none
+	due              []chargeRow // of the chunk being stored
+	stored           chan error  // of the chunk being stored; nil if there is none
 
 	nodes        []event.Node
 	outages      []event.Outage
@@ -71,11 +72,18 @@ type loader struct {
 func (t *Tx) Load(ctx context.Context, source Source) (Counts, error) {
 	l := &loader{Tx: t, source: source}
 	t.settled = false
+	// Reading keeps the other core busy. Given a second thread, DuckDB only spins while that one inserts.
+	if err := t.db.Exec(ctx, "set threads = 1"); err != nil {
+		return Counts{}, err
+	}
 	reading, err := source.Read(func(e event.Event) error { return l.add(ctx, e) })
 	if err == nil {
 		err = l.flush(ctx)
 	}
 	if err = errors.Join(err, l.wait()); err != nil {
+		return Counts{}, err
+	}
+	if err := t.db.Exec(ctx, "reset threads"); err != nil {
 		return Counts{}, err
 	}
 	// A source does not answer its own rejects: a bad row may be a newer record of a run than the good one before it.

@@ -145,43 +145,42 @@ func (t *Tx) widen(cluster string, span calendar.Span) {
 	}
 }
 
+// writeRuns writes the rows that differ from what the ledger held before.
 func (l *loader) writeRuns(ctx context.Context, rows []runRow, before map[int]*runRow) error {
 	var superseded []RunID
 	var bill event.Bill
-	due, kept := make([]chargeRow, 0, len(rows)+len(rows)/8), 0
+	kept := 0
 	for i := range rows {
-		row := &rows[i]
 		if old := before[i]; old != nil {
-			if *old == *row {
+			if old.Record == rows[i].Record {
 				continue
 			}
-			superseded = append(superseded, row.id)
+			superseded = append(superseded, old.id)
 			l.pricer.Price(&old.Run, &bill)
 			l.addNodeUse(bill.Uses, -1)
 		}
-		l.pricer.Price(&row.Run, &bill)
+		rows[kept], kept = rows[i], kept+1
+	}
+	rows = rows[:kept]
+	if err := l.supersede(ctx, superseded, runRows.Name, chargeRows.Name); err != nil {
+		return err
+	}
+	inserted := make(chan error, 1)
+	go func() { inserted <- l.insertRuns(ctx, rows) }()
+	l.due = l.due[:0]
+	for i := range rows {
+		l.pricer.Price(&rows[i].Run, &bill)
 		l.addNodeUse(bill.Uses, 1)
-		l.noteUnknown(row.Cluster, bill.UnknownNodes)
-		due = appendCharges(due, row, bill.Charges)
-		rows[kept], kept = *row, kept+1
+		l.noteUnknown(rows[i].Cluster, bill.UnknownNodes)
+		l.due = appendCharges(l.due, &rows[i], bill.Charges)
 	}
-	if err := l.supersede(ctx, superseded, runs.Name, charges.Name); err != nil {
+	if err := <-inserted; err != nil {
 		return err
 	}
-	if err := runs.Insert(ctx, l.db, l.batch, rows[:kept]); err != nil {
-		return err
-	}
-	if err := charges.Insert(ctx, l.db, l.batch, due); err != nil {
+	if err := l.insertCharges(ctx, l.due); err != nil {
 		return err
 	}
 	return l.closeCleared(ctx)
-}
-
-func appendCharges(rows []chargeRow, run *runRow, all []event.Charge) []chargeRow {
-	for i := range all {
-		rows = append(rows, chargeRow{run.id, run.Cluster, run.JobID, run.JobIDRaw, run.Account, run.User, run.State, all[i]})
-	}
-	return rows
 }
 
 // supersede ends the current rows of some runs.

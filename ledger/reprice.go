@@ -56,13 +56,13 @@ func (t *Tx) reprice(ctx context.Context) error {
 			}
 		},
 		func() error {
-			if err := t.supersede(ctx, ids, charges.Name); err != nil {
+			if err := t.supersede(ctx, ids, chargeRows.Name); err != nil {
 				return err
 			}
 			page := due
 			t.outcome.Repriced += len(ids)
 			ids, due = ids[:0], due[:0]
-			return charges.Insert(ctx, t.db, t.batch, page)
+			return t.insertCharges(ctx, page)
 		})
 	t.staleFrom = calendar.Forever
 	if err != nil {

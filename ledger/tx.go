@@ -52,6 +52,8 @@ type Tx struct {
 	latest        calendar.Time // no stored run was submitted later
 	staleFrom     calendar.Time // stored charges from this time on may not be what is due
 
+	runLabels, chargeLabels duck.Labels[label]
+
 	reach   map[string]calendar.Span
 	nodeUse map[nodeUseKey]event.Amount
 	unknown map[nodeName]bool
@@ -81,6 +83,7 @@ func (b *Books) lastBatch(ctx context.Context) (last batch, err error) {
 func (l *Ledger) Begin(ctx context.Context, policy Policy, change Change) (*Tx, error) {
 	t := &Tx{
 		Books: l.Books, ledger: l, policy: policy, now: calendar.At(change.Time), staleFrom: calendar.Forever,
+		runLabels: runLabels, chargeLabels: chargeLabels,
 		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{},
 	}
 	if err := t.begin(ctx, change); err != nil {
@@ -102,7 +105,7 @@ func (t *Tx) begin(ctx context.Context, change Change) error {
 	for _, s := range spans {
 		t.reach[s.Cluster], t.latest = s.Span, max(t.latest, s.Until)
 	}
-	t.firstRun, err = duck.Value[RunID](ctx, t.db, "select coalesce(max(run), 0) + 1 from books.runs")
+	t.firstRun, err = duck.Value[RunID](ctx, t.db, "select coalesce(max(run), 0) + 1 from books.run_rows")
 	if err := errors.Join(err, errReach, t.preparePricer(ctx), t.loadRejects(ctx), t.checkCalendar(ctx, last)); err != nil {
 		return err
 	}

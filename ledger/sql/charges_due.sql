@@ -1,5 +1,5 @@
 -- The parameters are the batch, and the first run that has no entries yet.
-with touched as (select run from books.charges where (since = %[1]d or until = %[1]d) and run < %[2]d)
+with touched as (select run from books.charge_rows where (since = %[1]d or until = %[1]d) and run < %[2]d)
 select run, 'charge' as kind, quarter, group_name, pool, -amount as amount
 from books.charges where run >= %[2]d and books.live(since, until)
 union all

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -48,6 +49,11 @@ func Bool[T any](name string, field func(*T) *bool) Column[T] {
 		return 0
 	}
 	return Column[T]{name: name, number: number, target: func(row *T) any { return field(row) }}
+}
+
+// Derived is a column that is only written.
+func Derived[T any](name string, number func(*T) int64) Column[T] {
+	return Column[T]{name: name, number: number}
 }
 
 // Quarter is a column of quarters' names.
@@ -119,69 +125,34 @@ func (t Table[T]) Select(ctx context.Context, c *Conn, where string, args ...any
 
 // Batch turns rows into an Arrow record batch.
 func (t Table[T]) Batch(rows []T) arrow.RecordBatch {
-	fields, columns := make([]arrow.Field, len(t.Columns)), make([]arrow.Array, len(t.Columns))
+	fields, builders := make([]arrow.Field, len(t.Columns)), make([]array.Builder, len(t.Columns))
 	for i, c := range t.Columns {
-		columns[i] = c.array(rows)
-		fields[i] = arrow.Field{Name: c.name, Type: columns[i].DataType()}
+		if fields[i] = (arrow.Field{Name: c.name, Type: arrow.PrimitiveTypes.Int64}); c.text != nil {
+			fields[i].Type = arrow.BinaryTypes.String
+		}
+		builders[i] = array.NewBuilder(memory.DefaultAllocator, fields[i].Type)
+		builders[i].Reserve(len(rows))
+	}
+	// A few rows at a time stay in the processor's cache while all their columns are taken.
+	var numbers [128]int64
+	for block := range slices.Chunk(rows, len(numbers)) {
+		for i, c := range t.Columns {
+			switch b := builders[i].(type) {
+			case *array.Int64Builder:
+				for row := range block {
+					numbers[row] = c.number(&block[row])
+				}
+				b.AppendValues(numbers[:len(block)], nil)
+			case *array.StringBuilder:
+				for row := range block {
+					b.Append(c.text(&block[row]))
+				}
+			}
+		}
+	}
+	columns := make([]arrow.Array, len(builders))
+	for i, b := range builders {
+		columns[i] = b.NewArray()
 	}
 	return array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, int64(len(rows)))
-}
-
-func (c Column[T]) array(rows []T) arrow.Array {
-	if c.text == nil {
-		b := array.NewInt64Builder(memory.DefaultAllocator)
-		b.Reserve(len(rows))
-		for i := range rows {
-			b.UnsafeAppend(c.number(&rows[i]))
-		}
-		return b.NewArray()
-	}
-	b := array.NewStringBuilder(memory.DefaultAllocator)
-	b.Reserve(len(rows))
-	for i := range rows {
-		b.Append(c.text(&rows[i]))
-	}
-	return b.NewArray()
-}
-
-// Exec runs statements in which staged() is a table of the given rows.
-func (t Table[T]) Exec(ctx context.Context, c *Conn, rows []T, query string, args ...any) error {
-	defer c.Stage(t.Batch(rows))()
-	return c.Exec(ctx, query, args...)
-}
-
-// Insert appends rows, marked with the batch that brought them.
-func (t Table[T]) Insert(ctx context.Context, c *Conn, batch int64, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return t.Exec(ctx, c, rows, fmt.Sprintf("insert into %s (since, %s) select %d, * from staged()", t.Name, t.Names(), batch))
-}
-
-// Current is the until of a row that nothing has superseded.
-const Current = "2147483647"
-
-// Upsert supersedes each current row that has the key of a new one and differs from it. The key is the first keyColumns columns.
-func (t Table[T]) Upsert(ctx context.Context, c *Conn, batch int64, keyColumns int, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	key := Table[T]{Columns: t.Columns[:keyColumns]}.Names()
-	return t.supersede(ctx, c, batch, rows, fmt.Sprintf("(%[1]s) in (select (%[1]s) from staged())", key))
-}
-
-// Replace makes rows the current content of the table, within the part of it that a condition picks.
-func (t Table[T]) Replace(ctx context.Context, c *Conn, batch int64, within string, rows []T) error {
-	return t.supersede(ctx, c, batch, rows, within)
-}
-
-func (t Table[T]) supersede(ctx context.Context, c *Conn, batch int64, rows []T, within string) error {
-	same := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		same[i] = fmt.Sprintf("new.%[1]s = old.%[1]s", column.name)
-	}
-	return t.Exec(ctx, c, rows, fmt.Sprintf(`
-		update %[1]s old set until = %[3]d where until = %[4]s and %[5]s and not exists (from staged() new where %[6]s);
-		insert into %[1]s (since, %[2]s) select %[3]d, * from (from staged() where %[5]s except select %[2]s from %[1]s where until = %[4]s) order by all`,
-		t.Name, t.Names(), batch, Current, within, strings.Join(same, " and ")))
 }

@@ -5,6 +5,17 @@ create or replace macro books.live(since, until) as since <= books.as_of() and u
 create or replace macro books.hours(amount) as amount / 3600000;
 create or replace macro books.moment(seconds) as to_timestamp(nullif(seconds, 0));
 
+-- Every version of every run, and of every charge.
+create or replace view books.runs as
+select * exclude (label) replace (coalesce(job_name, '') as job_name, coalesce(node_list, '') as node_list, coalesce(windows, '') as windows),
+    coalesce(job_text, job_number::text) as job_id, if(job_number < 0, job_text, job_number::text) as job_id_raw
+from books.run_rows join books.run_labels using (label);
+
+create or replace view books.charges as
+select * exclude (label, cpus_less_cores), cpus - cpus_less_cores as cores,
+    coalesce(job_text, job_number::text) as job_id, if(job_number < 0, job_text, job_number::text) as job_id_raw
+from books.charge_rows join books.charge_labels using (label);
+
 -- Slurm kills a job a little after its limit; a record an hour past it has been left behind.
 create or replace macro books.overdue(start, submit, finish, suspended, time_limit) as
     start > 0 and time_limit > 0 and finish - greatest(start, submit) - suspended > time_limit + 3600;

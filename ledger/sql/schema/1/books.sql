@@ -20,10 +20,15 @@ create table books.sources (
 
 -- Events
 
-create table books.runs (
-    since integer, until integer default 2147483647, run bigint,
-    cluster text, job_id text, job_id_raw text, state text, account text, user_name text,
-    partition text, qos text, job_name text, reservation text, constraints text,
+-- Text costs five times what a number does to store, so the words that many runs share are kept once, as a label,
+-- and a job id that is only a number is kept as one. The view books.runs puts them together again.
+create table books.run_labels (
+    label integer not null, cluster text not null, state text not null, account text not null, user_name text not null,
+    partition text not null, qos text not null, reservation text not null, constraints text not null
+);
+
+create table books.run_rows (
+    since integer, until integer default 2147483647, run bigint, label integer, job_number bigint, job_text text, job_name text,
     submit bigint, eligible bigint, start bigint, finish bigint, suspended bigint, time_limit bigint, unfinished boolean,
     node_list text, nodes bigint, cpus bigint, mem_mib bigint, gpus bigint,
     req_nodes bigint, req_cpus bigint, req_mem_mib bigint, req_gpus bigint,
@@ -63,14 +68,18 @@ create table books.reach (
 );
 create table books.coverage (since integer not null, cluster text not null, from_time bigint not null, until_time bigint not null);
 
--- What is due. A charge repeats its run's names, so that staff's sums need no join.
+-- What is due, kept like runs and put together by the view books.charges. A charge repeats its run's names,
+-- so that staff's sums never read the runs.
 
-create table books.charges (
-    since integer, until integer default 2147483647, run bigint,
-    cluster text, job_id text, job_id_raw text, state text, account text, user_name text,
-    quarter text, group_name text, pool text, from_time bigint, until_time bigint, amount bigint,
-    driver text, rule text, unknown_size boolean,
-    millis bigint, cpus bigint, gpus bigint, node_cores bigint, cores bigint, memory bigint, premium bigint
+create table books.charge_labels (
+    label integer not null, cluster text not null, state text not null, account text not null, user_name text not null,
+    quarter text not null, group_name text not null, pool text not null, driver text not null, rule text not null
+);
+
+create table books.charge_rows (
+    since integer, until integer default 2147483647, run bigint, label integer, job_number bigint, job_text text,
+    from_time bigint, until_time bigint, amount bigint, unknown_size boolean,
+    millis bigint, cpus bigint, gpus bigint, node_cores bigint, cpus_less_cores bigint, memory bigint, premium bigint
 );
 
 -- Changes in the cores held on each node.

@@ -1,0 +1,73 @@
+package duck
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+)
+
+// Exec runs statements in which staged() is a table of the given rows.
+func (t Table[T]) Exec(ctx context.Context, c *Conn, rows []T, query string, args ...any) error {
+	defer c.Stage(t.Batch(rows))()
+	return c.Exec(ctx, query, args...)
+}
+
+// Insert appends rows, marked with the batch that brought them.
+func (t Table[T]) Insert(ctx context.Context, c *Conn, batch int64, rows []T) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return t.Exec(ctx, c, rows, fmt.Sprintf("insert into %s (since, %s) select %d, * from staged()", t.Name, t.Names(), batch))
+}
+
+// Current is the until of a row that nothing has superseded.
+const Current = "2147483647"
+
+// Upsert supersedes each current row that has the key of a new one and differs from it. The key is the first keyColumns columns.
+func (t Table[T]) Upsert(ctx context.Context, c *Conn, batch int64, keyColumns int, rows []T) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	key := Table[T]{Columns: t.Columns[:keyColumns]}.Names()
+	return t.supersede(ctx, c, batch, rows, fmt.Sprintf("(%[1]s) in (select (%[1]s) from staged())", key))
+}
+
+// Replace makes rows the current content of the table, within the part of it that a condition picks.
+func (t Table[T]) Replace(ctx context.Context, c *Conn, batch int64, within string, rows []T) error {
+	return t.supersede(ctx, c, batch, rows, within)
+}
+
+func (t Table[T]) supersede(ctx context.Context, c *Conn, batch int64, rows []T, within string) error {
+	same := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		same[i] = fmt.Sprintf("new.%[1]s = old.%[1]s", column.name)
+	}
+	return t.Exec(ctx, c, rows, fmt.Sprintf(`
+		update %[1]s old set until = %[3]d where until = %[4]s and %[5]s and not exists (from staged() new where %[6]s);
+		insert into %[1]s (since, %[2]s) select %[3]d, * from (from staged() where %[5]s except select %[2]s from %[1]s where until = %[4]s) order by all`,
+		t.Name, t.Names(), batch, Current, within, strings.Join(same, " and ")))
+}
+
+// InsertSparse appends a record batch to a table. Empty text is stored as null, and a column that holds none is not sent at all.
+func (c *Conn) InsertSparse(ctx context.Context, table string, batch int64, rows arrow.RecordBatch) error {
+	var fields []arrow.Field
+	var columns []arrow.Array
+	names, values := "since", fmt.Sprint(batch)
+	for i, field := range rows.Schema().Fields() {
+		text, isText := rows.Column(i).(*array.String)
+		switch {
+		case !isText:
+			values += ", " + field.Name
+		case len(text.ValueBytes()) > 0:
+			values += ", nullif(" + field.Name + ", '')"
+		default:
+			continue
+		}
+		fields, columns, names = append(fields, field), append(columns, rows.Column(i)), names+", "+field.Name
+	}
+	defer c.Stage(array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, rows.NumRows()))()
+	return c.Exec(ctx, fmt.Sprintf("insert into %s (%s) select %s from staged()", table, names, values))
+}
