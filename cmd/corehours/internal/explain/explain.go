@@ -19,11 +19,12 @@ import (
 
 // Page is all that there is to say of one run.
 type Page struct {
-	Run     *event.Run
-	Group   string
-	Policy  *pricing.Policy
-	Why     pricing.Explanation
-	Entries []ledger.Entry
+	Run      *event.Run
+	Group    string
+	Policy   *pricing.Policy
+	Why      pricing.Explanation
+	Entries  []ledger.Entry
+	Findings []ledger.Finding
 
 	text bytes.Buffer
 }
@@ -37,6 +38,12 @@ func (p *Page) Write(w io.Writer) error {
 	p.total()
 	if err := p.entries(); err != nil {
 		return err
+	}
+	for _, f := range p.Findings {
+		p.heading(fmt.Sprintf("Advice (%s): %s core-hours at stake", f.Kind, output.Number(f.AtStake.Hours(), 1)))
+		p.line("Evidence", f.Evidence)
+		p.line("Advice", f.Advice)
+		p.line("Fix", f.Fix)
 	}
 	_, err := p.text.WriteTo(w)
 	return err
