@@ -73,8 +73,8 @@ func TestQuotedBalanceIsTheLaterBalance(t *testing.T) {
 
 	// 18 cores' worth of memory, for one hour of the first quarter and two of the second. The group owns 24 cores.
 	var got []float64
-	for _, c := range q.Price.ToLimit {
-		got = append(got, c.Amount, *c.BalanceBefore, *c.BalanceAfter)
+	for i, c := range q.Price.ToLimit {
+		got = append(got, c.Amount, q.Price.Balances[i].Before, *q.Price.Balances[i].After)
 	}
 	if want := []float64{18, 24*90*24 - 240, 24*90*24 - 258, 36, 24 * 91 * 24, 24*91*24 - 36}; !slices.Equal(got, want) || q.Price.Group != "smith" {
 		t.Errorf("%s pays and has %v, want %v", q.Price.Group, got, want)

@@ -110,7 +110,7 @@ func (h *search) dealGPUs() {
 			share.GPUs = min(int(o.gpus), min(share.Tasks, ceilDiv(share.CPUs, j.cpusPerTask))*j.gpusPerTask)
 		case j.gpus > 0:
 			share.GPUs = min(int(o.gpus), max(1, left-(len(h.shares)-1-n)))
-			if j.cpusPerGPU > 0 {
+			if j.cpusFollowGPUs {
 				share.GPUs = min(share.GPUs, max(1, share.Cores*h.fitOf(o).threads/j.cpusPerGPU))
 			}
 		}

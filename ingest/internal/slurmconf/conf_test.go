@@ -89,8 +89,9 @@ func TestConfAsSitesWriteIt(t *testing.T) {
 
 func TestGeometryIsCompletedAsSlurmDoes(t *testing.T) {
 	for line, want := range map[string]string{
-		"":        "1x1x1=1",
-		"CPUs=16": "16x1x1=16",
+		"":               "1x1x1=1",
+		"MemSpecLimit=5": "1x1x1=1 with a warning",
+		"CPUs=16":        "16x1x1=16",
 		"CPUs=32 CoresPerSocket=8 ThreadsPerCore=2":           "2x8x2=32",
 		"CPUs=16 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2": "2x8x2=16",
 		"CPUs=10 Sockets=2 CoresPerSocket=8":                  "2x8x1=16 with a warning",

@@ -52,7 +52,7 @@ func (r *reader) addNodes(v values) error {
 	node.Features = v.list("features")
 	node.GPUs = gpus(&v)
 	node.State = nodeState(v.word("state"))
-	reserve(&node, &v)
+	r.reserve(&node, &v)
 	for _, name := range r.expand(&v, "nodename") {
 		if first, ok := r.declared[name]; ok {
 			return at.errorf("node %s is already declared at %s:%d", printable(name), first.file, first.line)
@@ -94,9 +94,10 @@ func (r *reader) geometry(v *values) cluster.Node {
 }
 
 // reserve reads what is kept for the system. A reserved thread reserves its core.
-func reserve(node *cluster.Node, v *values) {
+func (r *reader) reserve(node *cluster.Node, v *values) {
 	if node.ReservedMiB = v.mebibytes("memspeclimit", 0); node.ReservedMiB >= node.MemoryMiB {
-		v.fail("memspeclimit", "it must be less than RealMemory")
+		r.warn(v.byKey["memspeclimit"].place, "MemSpecLimit is not less than RealMemory; like Slurm, ignoring it")
+		node.ReservedMiB = 0
 	}
 	key := "corespeccount"
 	node.ReservedCores = v.count(key, 0)

@@ -70,7 +70,9 @@ func scheduling(v *values) cluster.Scheduling {
 	s.PreemptMode = preemptMode(v, cluster.PreemptOff)
 	s.PreemptExemptSeconds = v.seconds("preemptexempttime", 0)
 	s.JobRequeue = v.flag("jobrequeue", s.JobRequeue)
-	s.OverTimeSeconds = v.seconds("overtimelimit", 0)
+	if s.OverTimeSeconds = v.seconds("overtimelimit", 0); v.unlimited("overtimelimit") && v.word("overtimelimit") != "none" {
+		s.OverTimeSeconds = 365 * 86400 // what Slurm itself plans with
+	}
 	switch v.word("preempttype") {
 	case "preempt/partition_prio":
 		s.PreemptType = cluster.PreemptByPartition

@@ -11,11 +11,12 @@ import (
 
 // Price is what the ledger would charge for the job, were it to start now.
 type Price struct {
-	Group        string   `json:"group,omitempty"`
-	Rates        []Rate   `json:"rates"`
-	LimitSeconds int64    `json:"time_limit_seconds,omitempty"`
-	Jobs         int      `json:"jobs"`                    // more than one for an array
-	ToLimit      []Charge `json:"to_time_limit,omitempty"` // for all the jobs
+	Group        string    `json:"group,omitempty"`
+	Rates        []Rate    `json:"rates"`
+	LimitSeconds int64     `json:"time_limit_seconds,omitempty"`
+	Jobs         int       `json:"jobs"`                    // more than one for an array
+	ToLimit      []Charge  `json:"to_time_limit,omitempty"` // for all the jobs
+	Balances     []Balance `json:"balances,omitempty"`
 
 	limitFrom string // where the time limit came from
 }
@@ -33,12 +34,19 @@ type Rate struct {
 
 // Charge is what the job costs in one quarter and pool if it runs to its time limit.
 type Charge struct {
-	Quarter       calendar.Quarter `json:"quarter"`
-	Pool          event.Pool       `json:"pool"`
-	Unit          string           `json:"unit"`
-	Amount        float64          `json:"amount"`
-	BalanceBefore *float64         `json:"balance_before,omitempty"`
-	BalanceAfter  *float64         `json:"balance_after,omitempty"`
+	Quarter calendar.Quarter `json:"quarter"`
+	Pool    event.Pool       `json:"pool"`
+	Unit    string           `json:"unit"`
+	Amount  float64          `json:"amount"`
+}
+
+// Balance is what the group has left in a pool that the job would draw on.
+type Balance struct {
+	Quarter calendar.Quarter `json:"quarter"`
+	Pool    event.Pool       `json:"pool"`
+	Unit    string           `json:"unit"`
+	Before  float64          `json:"before"`
+	After   *float64         `json:"after,omitempty"` // unknown without a time limit
 }
 
 // price prices the record that sacct would show, totals and all, so that the quote is the later bill.
@@ -80,17 +88,14 @@ func (d *Desk) addBalances(p *Price) {
 	if d.Balance == nil || p.Group == "" {
 		return
 	}
-	if p.LimitSeconds == 0 { // there is no "after", but the balance is still of use
-		for _, rate := range p.Rates {
-			if !slices.ContainsFunc(p.ToLimit, func(c Charge) bool { return c.Pool == rate.Pool }) {
-				p.ToLimit = append(p.ToLimit, Charge{Quarter: d.Policy.Calendar.Quarter(d.Now), Pool: rate.Pool, Unit: rate.Unit})
-			}
-		}
+	for _, c := range p.ToLimit {
+		before := d.Balance(c.Quarter, p.Group, c.Pool).Hours()
+		p.Balances = append(p.Balances, Balance{c.Quarter, c.Pool, c.Unit, before, new(before - c.Amount)})
 	}
-	for i := range p.ToLimit {
-		c := &p.ToLimit[i]
-		if c.BalanceBefore = new(d.Balance(c.Quarter, p.Group, c.Pool).Hours()); p.LimitSeconds > 0 {
-			c.BalanceAfter = new(*c.BalanceBefore - c.Amount)
+	quarter := d.Policy.Calendar.Quarter(d.Now)
+	for _, rate := range p.Rates {
+		if !slices.ContainsFunc(p.Balances, func(b Balance) bool { return b.Pool == rate.Pool }) {
+			p.Balances = append(p.Balances, Balance{quarter, rate.Pool, rate.Unit, d.Balance(quarter, p.Group, rate.Pool).Hours(), nil})
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/hostlist"
 	"corehours/internal/slurmvalue"
 	"corehours/ledger/event"
 	"corehours/pricing"
@@ -54,7 +55,7 @@ func (q *Quote) Print(w io.Writer) error {
 	p.list("Why these nodes", q.Choice)
 	var passed, advice []string
 	for _, group := range q.PassedOver {
-		passed = append(passed, text.Snip(group.Nodes, 60, "...")+": "+group.Reason)
+		passed = append(passed, shortList(group.Nodes)+": "+group.Reason)
 	}
 	p.list(map[bool]string{true: "Nodes passed over", false: "The nodes now"}[q.Outcome == Started], passed)
 	if q.Price != nil {
@@ -148,7 +149,7 @@ func (q *Quote) printPrice(p *page) {
 		if r.Rule != "" {
 			basis += fmt.Sprintf(", rule %q", r.Rule)
 		}
-		items = append(items, fmt.Sprintf("%s an hour on %s (%s): %s", amount(r.PerHour, r.Unit), text.Snip(r.Nodes, 60, "..."), basis, r.Arithmetic))
+		items = append(items, fmt.Sprintf("%s an hour on %s (%s): %s", amount(r.PerHour, r.Unit), shortList(r.Nodes), basis, r.Arithmetic))
 	}
 	if total, unit := price.perHour(); len(items) > 1 && unit != "" {
 		items = append(items, fmt.Sprintf("%s an hour in all", amount(total, unit)))
@@ -172,19 +173,25 @@ func (p *Price) toLimit() (items []string) {
 		if p.Jobs > 1 {
 			jobs = fmt.Sprintf(", for the array's %d jobs", p.Jobs)
 		}
-		if p.LimitSeconds > 0 {
-			items = append(items, fmt.Sprintf("%s%s to %s of %s%s", amount(c.Amount, c.Unit), where, p.limitFrom, slurmvalue.Clock(p.LimitSeconds), jobs))
-		}
-		if c.BalanceBefore == nil {
-			continue
-		}
-		balance := fmt.Sprintf("%s has %s left in its %s pool for %s", p.Group, amount(*c.BalanceBefore, c.Unit), c.Pool, c.Quarter)
-		if c.BalanceAfter != nil {
-			balance += ", and would have " + number(*c.BalanceAfter) + " after the job"
+		items = append(items, fmt.Sprintf("%s%s to %s of %s%s", amount(c.Amount, c.Unit), where, p.limitFrom, slurmvalue.Clock(p.LimitSeconds), jobs))
+	}
+	for _, b := range p.Balances {
+		balance := fmt.Sprintf("%s has %s left in its %s pool for %s", p.Group, amount(b.Before, b.Unit), b.Pool, b.Quarter)
+		if b.After != nil {
+			balance += ", and would have " + number(*b.After) + " after the job"
 		}
 		items = append(items, balance)
 	}
 	return items
+}
+
+// shortList cuts a long host list, and says how many nodes it has.
+func shortList(list string) string {
+	const most = 50
+	if count, err := hostlist.Count(list); err == nil && len(list) > most {
+		return fmt.Sprintf("%s (%s)", text.Snip(list, most, "..."), output.Count(count, "node"))
+	}
+	return list
 }
 
 func number(n float64) string {
@@ -199,7 +206,7 @@ func amount(n float64, unit string) string {
 }
 
 func (a Advice) sentence() string {
-	change, result := "add "+strings.Join(a.Add, " "), "it starts now on "+text.Snip(a.Nodes, 60, "...")+", with"
+	change, result := "add "+strings.Join(a.Add, " "), "it starts now on "+shortList(a.Nodes)+", with"
 	if removed := strings.Join(a.Remove, " "); len(a.Add) == 0 {
 		change = "drop " + removed
 	} else if removed != "" {
