@@ -14,19 +14,27 @@ const centreFile = "_centre.xlsx"
 
 // fileNames gives each group a file name of its own, also where the file system ignores letter case.
 func fileNames(groups []string) map[string]string {
-	const mostRunes = 50 // within 255 bytes, whatever they are
 	names, taken := map[string]string{}, map[string]bool{}
 	for _, group := range groups {
-		name := escape(group)
-		if group == "" {
-			name = statement.GroupName(group)
-		}
-		if taken[strings.ToLower(name)] || len(name) > 4*mostRunes {
-			name = fmt.Sprintf("%.*s~%.4x", mostRunes, name, sha256.Sum256([]byte(group)))
+		name := stem(group, false)
+		if taken[strings.ToLower(name)] {
+			name = stem(group, true)
 		}
 		names[group], taken[strings.ToLower(name)] = name+".xlsx", true
 	}
 	return names
+}
+
+// stem makes any text the start of a file's name. One that is too long, or taken, is told apart by a digest.
+func stem(text string, taken bool) string {
+	const mostRunes = 50 // within 255 bytes, whatever they are
+	name := escape(text)
+	if text == "" {
+		return statement.GroupName(text)
+	} else if taken || len(name) > 4*mostRunes {
+		return fmt.Sprintf("%.*s~%.4x", mostRunes, name, sha256.Sum256([]byte(text)))
+	}
+	return name
 }
 
 // escape writes as %XX whatever could name another folder, hide the file or pass for an option.

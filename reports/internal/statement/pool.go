@@ -12,7 +12,8 @@ import (
 // Pool is where the group stands in one pool.
 type Pool struct {
 	ledger.Balance
-	daily []event.Amount
+	Transferred event.Amount // the part of Adjusted that came from other groups
+	daily       []event.Amount
 
 	// For a pool with funds, on the present trend. RunsOut is zero if they last the quarter.
 	RunsOut calendar.Time
@@ -22,8 +23,9 @@ type Pool struct {
 // Funds is what there was to spend.
 func (p *Pool) Funds() event.Amount { return p.Allocated + p.Adjusted }
 
-// Limited reports whether use is set against something. Guests' use, for one, is only counted.
-func (p *Pool) Limited() bool { return p.Allocated > 0 || p.Funds() > p.Used }
+// Limited reports whether use is set against something: an allocation, or a transfer from another group's.
+// Guests' use, for one, is only counted.
+func (p *Pool) Limited() bool { return p.Allocated > 0 || p.Transferred > 0 }
 
 // Label names a pool for a reader, with the word that the other sheets use.
 func Label(pool event.Pool) string {
@@ -69,6 +71,7 @@ func (s *Statement) gatherPools(units map[event.Pool]string) {
 	}
 	slices.SortFunc(s.Pools, func(a, b *Pool) int { return ComparePools(a.Pool, b.Pool) })
 	for _, p := range s.Pools {
+		p.Transferred = s.posted(func(e ledger.Posting) bool { return e.Pool == p.Pool && e.Kind == event.KindTransfer })
 		if p.Limited() {
 			s.project(p)
 		}

@@ -1,0 +1,119 @@
+// Package post composes messages and hands them to an SMTP server.
+package post
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/wneessen/go-mail"
+
+	"corehours/reports/internal/workbook"
+)
+
+// Letter is what a message says.
+type Letter struct {
+	Subject, Body string
+	FileName      string // of the workbook, if there is one
+	Workbook      []byte
+}
+
+// Size is an upper bound on the message as it travels.
+func (l Letter) Size() int64 {
+	const headers = 4096
+	return headers + 3*int64(len(l.Body)) + int64(len(l.Workbook))*78/57 // base64 puts 57 bytes on a line of 78
+}
+
+// Envelope says who a message is from and to.
+type Envelope struct {
+	From, ReplyTo, To string
+	Date              time.Time
+}
+
+// Compose makes a message.
+func Compose(l Letter, e Envelope) (*mail.Msg, error) {
+	m := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	err := errors.Join(m.From(e.From), m.To(e.To))
+	if e.ReplyTo != "" {
+		err = errors.Join(err, m.ReplyTo(e.ReplyTo))
+	}
+	m.Subject(workbook.Clean(l.Subject))
+	m.SetDateWithValue(e.Date)
+	m.SetGenHeader("Auto-Submitted", "auto-generated") // so that out-of-office replies stay away
+	m.SetBodyString(mail.TypeTextPlain, l.Body)
+	if l.Workbook != nil {
+		const xlsx = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+		m.AttachReadSeeker(l.FileName, bytes.NewReader(l.Workbook), mail.WithFileContentType(xlsx))
+	}
+	return m, err
+}
+
+// Server is an SMTP server, and how to speak to it.
+type Server struct {
+	Host           string
+	Port           int
+	Security       string         // starttls, tls or none
+	Authorities    *x509.CertPool // nil for the system's
+	User, Password string
+}
+
+const timeout = 2 * time.Minute
+
+var (
+	// ErrUnreachable marks a failure before any message: the next would meet it too.
+	ErrUnreachable = errors.New("cannot use the mail server")
+	// ErrUnsure marks a message that the server has whole, and did not answer.
+	ErrUnsure = errors.New("the server did not say whether it took the message")
+)
+
+func (s Server) client() (*mail.Client, error) {
+	options := []mail.Option{
+		mail.WithTimeout(timeout), mail.WithPort(s.Port),
+		mail.WithTLSConfig(&tls.Config{ServerName: s.Host, RootCAs: s.Authorities, MinVersion: tls.VersionTLS12}),
+	}
+	switch s.Security {
+	case "tls":
+		options = append(options, mail.WithSSL())
+	case "none":
+		options = append(options, mail.WithTLSPolicy(mail.NoTLS))
+	default:
+		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory))
+	}
+	if s.User != "" {
+		options = append(options, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithUsername(s.User), mail.WithPassword(s.Password))
+	}
+	return mail.NewClient(s.Host, options...)
+}
+
+// Send delivers a message over a connection of its own, so that no message's trouble reaches the next.
+// It calls ready once the server is listening, and sends nothing if that fails.
+func (s Server) Send(ctx context.Context, m *mail.Msg, ready func() error) error {
+	client, err := s.client()
+	if err == nil {
+		err = client.DialWithContext(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("%w %s, port %d (%s): %w", ErrUnreachable, s.Host, s.Port, s.Security, err)
+	}
+	defer client.Close() //nolint:errcheck // by then the message's fate is known
+	if err := ready(); err != nil {
+		return err
+	}
+	err = client.Send(m)
+	refusal, ok := errors.AsType[*mail.SendError](err)
+	if m.IsDelivered() {
+		return nil
+	} else if !ok {
+		return err
+	}
+	cause, _, _ := strings.Cut(refusal.Error(), ", affected ")
+	if refusal.Reason == mail.ErrSMTPDataClose && refusal.ErrorCode() == 0 {
+		return fmt.Errorf("%w: %s", ErrUnsure, cause)
+	}
+	return errors.New(cause)
+}
