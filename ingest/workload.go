@@ -20,11 +20,13 @@ func ReadWorkload(name string, r io.Reader, zone *time.Location) (cluster.Worklo
 	if err != nil {
 		return cluster.Workload{}, fmt.Errorf("%s: %w", name, err)
 	}
-	text := source.Decode(plain)
-	if swf.Recognises(string(source.Head(text))) {
-		return swf.Read(text, name)
+	// The header of a trace can run to many lines.
+	const opening = 500
+	lines := source.Split(source.Decode(plain))
+	if swf.Recognises(lines.Opening(opening)) {
+		return swf.Read(lines, name)
 	}
-	return jobtable.Read(text, name, jobtable.Options{Zone: zone, ParseRequest: parseOptions})
+	return jobtable.Read(lines, name, jobtable.Options{Zone: zone, ParseRequest: parseOptions})
 }
 
 func parseOptions(line string) (cluster.Request, error) {

@@ -53,6 +53,7 @@ func (r *simulateRun) readWorkload(name string) (err error) {
 	if r.workload, err = ingest.ReadWorkload(name, in, r.zone); err != nil {
 		return err
 	}
+	r.warnOfSome(r.workload.Warnings)
 	r.warnOfSome(r.workload.Unreadable)
 	for _, cause := range slices.Sorted(maps.Keys(r.workload.Unusable)) {
 		r.warn(fmt.Sprintf("%s: left out %s with %s", name, output.Count(r.workload.Unusable[cause], "job"), cause))

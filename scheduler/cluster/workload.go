@@ -10,6 +10,7 @@ type Workload struct {
 
 	Unusable   map[string]int // jobs that the file lists but that cannot be run, such as those with no run time, by cause
 	Unreadable []string       // rows that could not be read, each with its place and cause
+	Warnings   []string
 }
 
 // DefaultOrigin is the Origin of a workload that names no date: the start of 2001, UTC.

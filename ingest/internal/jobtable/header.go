@@ -1,10 +1,8 @@
 package jobtable
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,42 +26,32 @@ const (
 // spellings holds column names as their letters alone, in lower case.
 var spellings = map[string]column{
 	"jobid": colID, "id": colID, "job": colID,
-	"submit": colSubmit, "submittime": colSubmit, "submitseconds": colSubmit,
-	"runtime": colRun, "run": colRun, "runseconds": colRun, "elapsed": colRun,
+	"submit": colSubmit, "submittime": colSubmit, "submitseconds": colSubmit, "submits": colSubmit,
+	"runtime": colRun, "run": colRun, "runseconds": colRun, "runtimes": colRun, "runtimeseconds": colRun, "elapsed": colRun,
 	"options": colOptions, "sbatch": colOptions, "sbatchoptions": colOptions,
 	"user": colUser, "username": colUser, "account": colAccount, "name": colName, "jobname": colName,
 	"shrinkafter": colShrinkAfter, "shrinkto": colShrinkTo,
 }
 
-const (
-	maxTitleLines  = 50
-	maxHeaderBytes = 64 << 10
-)
-
 type header struct {
 	line      int
 	separator rune
-	order     []column // columns where a cell has no name
+	order     []column // columns where it is none of ours
+	unknown   []string
 }
 
 var errNoHeader = errors.New("1: this is neither a Standard Workload Format trace (18 numbers a line) " +
 	"nor a table of jobs, whose header names the columns submit, run_time and options")
 
-// findHeader reads up to and including the first line that names the submit column and another. Errors begin with a line number.
-func findHeader(text *bufio.Reader) (header, error) {
-	for number := 1; number <= maxTitleLines; number++ {
-		line, err := text.ReadSlice('\n')
+// findHeader finds the first line that names two of the columns. Errors begin with a line number.
+func findHeader(opening []string) (header, error) {
+	for i, line := range opening {
 		for _, separator := range ",;\t|" {
-			h := header{line: number, separator: separator}
-			names, _ := h.rows(strings.NewReader(string(line))).Read()
+			h := header{line: i + 1, separator: separator}
+			names, _ := h.rows(strings.NewReader(line)).Read()
 			if found, err := h.name(names); found {
 				return h, err
 			}
-		}
-		if errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull) {
-			break
-		} else if err != nil {
-			return header{}, fmt.Errorf("%d: %w", number, err)
 		}
 	}
 	return header{}, errNoHeader
@@ -80,9 +68,7 @@ func (h *header) name(names []string) (found bool, err error) {
 		case ok:
 			known++
 		case strings.TrimSpace(name) != "" && letters != "note" && letters != "comment":
-			// A column such as "cpus" must not look as though it counted.
-			err = fmt.Errorf("%d: unknown column %.40q; the columns are job_id, submit, run_time, options, user, account, "+
-				"name, shrink_after, shrink_to and note, and a job's size goes in options", h.line, name)
+			h.unknown = append(h.unknown, name)
 		}
 		if !ok {
 			c = columns

@@ -3,7 +3,6 @@
 package jobtable
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -15,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"corehours/ingest/internal/source"
+	"corehours/ingest/internal/table"
 	"corehours/scheduler/cluster"
 )
 
@@ -32,28 +33,34 @@ type reader struct {
 	header
 	requests map[string]*cluster.Request
 	seen     map[string]bool
+	count    int  // of rows
 	dated    bool // the first job's submit time was a date
 }
 
 // Read returns the jobs of a table, in the order written.
-func Read(in io.Reader, source string, options Options) (cluster.Workload, error) {
-	text := bufio.NewReaderSize(in, maxHeaderBytes)
-	head, err := findHeader(text)
-	if err != nil {
-		return cluster.Workload{}, fmt.Errorf("%s:%w", source, err)
+func Read(lines *source.Lines, name string, options Options) (cluster.Workload, error) {
+	head, err := findHeader(lines.Opening(table.MostTitleLines))
+	if lines.Err() != nil {
+		return cluster.Workload{}, fmt.Errorf("%s: %w", name, lines.Err())
+	} else if err != nil {
+		return cluster.Workload{}, fmt.Errorf("%s:%w", name, err)
 	}
 	r := reader{Options: options, header: head, requests: map[string]*cluster.Request{}, seen: map[string]bool{}}
-	rows := head.rows(text)
+	for _, column := range head.unknown {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: column %.40q is ignored; a job's size and time limit go in options", name, head.line, column))
+	}
+	lines.Skip(head.line)
+	rows := head.rows(&lineReader{lines: lines})
 	for {
 		cells, err := rows.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return cluster.Workload{}, fmt.Errorf("%s: %w", source, err)
+			return cluster.Workload{}, fmt.Errorf("%s: %w", name, err)
 		}
 		if err := r.row(cells); err != nil {
 			line, _ := rows.FieldPos(0)
-			r.Unreadable = append(r.Unreadable, fmt.Sprintf("%s:%d: %v", source, head.line+line, err))
+			r.Unreadable = append(r.Unreadable, fmt.Sprintf("%s:%d: %v", name, head.line+line, err))
 		}
 	}
 	if !r.dated {
@@ -63,6 +70,24 @@ func Read(in io.Reader, source string, options Options) (cluster.Workload, error
 		}
 	}
 	return r.Workload, nil
+}
+
+// lineReader hands lines to encoding/csv.
+type lineReader struct {
+	lines *source.Lines
+	rest  strings.Reader
+}
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	if r.rest.Len() == 0 {
+		line := r.lines.Peek(0)
+		if line == nil {
+			return 0, cmp.Or(r.lines.Err(), io.EOF)
+		}
+		r.rest.Reset(line.Text + "\n")
+		r.lines.Skip(1)
+	}
+	return r.rest.Read(p)
 }
 
 func (h header) rows(in io.Reader) *csv.Reader {
@@ -75,6 +100,7 @@ func (r *reader) row(cells []string) error {
 	if strings.TrimSpace(strings.Join(cells, "")) == "" {
 		return nil
 	}
+	r.count++
 	cell, err := r.cells(cells)
 	if err != nil {
 		return err
@@ -84,18 +110,18 @@ func (r *reader) row(cells []string) error {
 		return err
 	}
 	job := cluster.Submission{
-		ID: cmp.Or(cell[colID], strconv.Itoa(len(r.Jobs)+len(r.Unreadable)+1)), Name: cell[colName],
+		ID: cmp.Or(cell[colID], strconv.Itoa(r.count)), Name: strings.Join(strings.Fields(cell[colName]), " "),
 		User: cell[colUser], Account: cell[colAccount], Request: request,
+	}
+	if n, ok := whole(job.ID); ok {
+		job.ID = strconv.FormatInt(n, 10)
 	}
 	if !jobID.MatchString(job.ID) {
 		return fmt.Errorf("job_id %.40q is not a number such as 20 or 20_1; text belongs in the name column", job.ID)
-	} else if r.seen[job.ID] {
-		return fmt.Errorf("job_id %.40q is already taken by an earlier row", job.ID)
 	}
 	if err := r.times(&job, cell); err != nil {
 		return err
 	}
-	r.seen[job.ID] = true
 	return r.add(job)
 }
 
@@ -104,19 +130,23 @@ const maxArray = 4_000_001
 
 // add keeps a job, or each task of an array.
 func (r *reader) add(job cluster.Submission) error {
-	tasks := job.Request.ArrayTasks
-	if tasks <= 1 {
-		r.Jobs = append(r.Jobs, job)
-		return nil
+	ids := []string{job.ID}
+	if tasks := job.Request.ArrayTasks; tasks > 1 {
+		if len(r.Jobs)+tasks > maxArray {
+			return fmt.Errorf("an array may not take a table past %d jobs", maxArray)
+		} else if strings.ContainsAny(job.ID, "_+") {
+			return fmt.Errorf("job_id %q is that of one task, but the options make an array", job.ID)
+		}
+		ids = make([]string, tasks)
+		for i := range ids {
+			ids[i] = fmt.Sprintf("%s_%d", job.ID, i)
+		}
 	}
-	if len(r.Jobs)+tasks > maxArray {
-		return fmt.Errorf("an array may not take a table past %d jobs", maxArray)
+	if i := slices.IndexFunc(ids, func(id string) bool { return r.seen[id] }); i >= 0 {
+		return fmt.Errorf("job_id %q is already taken by an earlier row", ids[i])
 	}
-	r.Jobs = slices.Grow(r.Jobs, tasks)
-	for i := range tasks {
-		task := job
-		task.ID = fmt.Sprintf("%s_%d", job.ID, i)
-		r.Jobs = append(r.Jobs, task)
+	for _, job.ID = range ids {
+		r.Jobs, r.seen[job.ID] = append(r.Jobs, job), true
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package jobtable
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -10,13 +11,13 @@ import (
 	"corehours/scheduler/cluster"
 )
 
-// whole reads a count, also as a spreadsheet writes it: 90.0 or 90,00. Three decimals could be thousands, and are refused.
+// whole reads a count, also as a spreadsheet writes it: 90.0, 90,00 or 9.0E+01. Three decimals could be thousands, and are refused.
 func whole(text string) (int64, bool) {
-	if i := strings.IndexAny(text, ".,"); i >= 0 && len(text)-i <= 3 && strings.Trim(text[i+1:], "0") == "" {
-		text = text[:i]
+	if i := strings.IndexAny(text, ".,"); i >= 0 && len(text)-i == len(".000") || strings.Contains(text, "_") {
+		return 0, false
 	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	return n, err == nil && n >= 0 && n <= cluster.MaxSeconds
+	n, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	return int64(n), err == nil && n >= 0 && n <= cluster.MaxSeconds && n == math.Trunc(n)
 }
 
 // length reads seconds, or [D-]H:MM:SS. A bare 1:30 is minutes to Slurm and hours to a spreadsheet, so it is refused.

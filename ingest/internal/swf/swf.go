@@ -3,15 +3,14 @@
 package swf
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"corehours/ingest/internal/source"
 	"corehours/scheduler/cluster"
 )
 
@@ -37,15 +36,15 @@ type row [columns]int64
 
 type reader struct {
 	cluster.Workload
-	source   string
+	name     string
 	header   map[string]int64
 	requests map[[2]int64]*cluster.Request
 	seen     map[int64]bool
 }
 
 // Recognises reports whether a file that begins so is a trace: whether it has a line of 18 numbers or the header's MaxProcs.
-func Recognises(start string) bool {
-	for line := range strings.Lines(start) {
+func Recognises(opening []string) bool {
+	for _, line := range opening {
 		key, _, _ := headerLine(line)
 		if _, err := parseRow(line); err == nil || key == "maxprocs" {
 			return true
@@ -55,15 +54,14 @@ func Recognises(start string) bool {
 }
 
 // Read returns the jobs of a trace in order of submission.
-func Read(in io.Reader, source string) (cluster.Workload, error) {
-	r := reader{source: source, header: map[string]int64{}, requests: map[[2]int64]*cluster.Request{}, seen: map[int64]bool{}}
+func Read(lines *source.Lines, name string) (cluster.Workload, error) {
+	r := reader{name: name, header: map[string]int64{}, requests: map[[2]int64]*cluster.Request{}, seen: map[int64]bool{}}
 	r.Unusable = map[string]int{}
-	lines, number := bufio.NewScanner(in), 1
-	for ; lines.Scan(); number++ {
-		r.line(strings.TrimSpace(lines.Text()), number)
+	for ; lines.Peek(0) != nil; lines.Skip(1) {
+		r.line(strings.TrimSpace(lines.Peek(0).Text), lines.Peek(0).Number)
 	}
 	if err := lines.Err(); err != nil {
-		return cluster.Workload{}, fmt.Errorf("%s:%d: %w", source, number, err)
+		return cluster.Workload{}, fmt.Errorf("%s: %w", name, err)
 	}
 	r.Processors = int(cmp.Or(r.header["maxprocs"], r.header["maxnodes"]))
 	r.Origin = cmp.Or(r.header["unixstarttime"], cluster.DefaultOrigin)
@@ -79,7 +77,7 @@ func Read(in io.Reader, source string) (cluster.Workload, error) {
 	return r.Workload, nil
 }
 
-func (r *reader) line(text string, number int) {
+func (r *reader) line(text string, number int64) {
 	if key, value, ok := headerLine(text); ok {
 		r.header[key] = value
 	}
@@ -88,7 +86,7 @@ func (r *reader) line(text string, number int) {
 	}
 	fields, err := parseRow(text)
 	if err != nil {
-		r.Unreadable = append(r.Unreadable, fmt.Sprintf("%s:%d: %v", r.source, number, err))
+		r.Unreadable = append(r.Unreadable, fmt.Sprintf("%s:%d: %v", r.name, number, err))
 	} else if cause := r.add(fields); cause != "" {
 		r.Unusable[cause]++
 	}
