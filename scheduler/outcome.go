@@ -118,3 +118,22 @@ func (l Load) Share(part float64) float64 {
 	}
 	return part / (l.Busy + l.Stranded + l.Idle + l.Down)
 }
+
+// Drift says how far apart two schedules of the same jobs put their starts.
+type Drift struct {
+	Jobs        int // that started in both
+	Mean        float64
+	Median, P90 calendar.Seconds
+}
+
+// CompareStarts measures the drift between two lists of outcomes of the same jobs, in the same order.
+func CompareStarts(a, b []Outcome) Drift {
+	var gaps Summary
+	for i := range a {
+		if a[i].Refused == nil && b[i].Refused == nil {
+			gap := a[i].Start.Sub(b[i].Start)
+			gaps.Add(&Outcome{Wait: max(gap, -gap)})
+		}
+	}
+	return Drift{Jobs: gaps.Jobs, Mean: gaps.MeanWait(), Median: gaps.WaitPercentile(50), P90: gaps.WaitPercentile(90)}
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/hostlist"
 	"corehours/scheduler/cluster"
 )
 
@@ -40,7 +41,26 @@ func (s Simulation) unmodelled(jobs []cluster.Submission) (warnings []string) {
 	if c.Scheduling.PreemptType == cluster.PreemptByQOS {
 		warnings = append(warnings, "slurm.conf does not say which QOS preempts which, so the partitions' PriorityTier decides instead")
 	}
+	if loose := offTheTree(c); len(loose) > 0 {
+		warnings = append(warnings, "topology.conf puts "+hostlist.Compress(loose)+" on no switch, so jobs that are placed by the tree never get them")
+	}
 	return warnings
+}
+
+// offTheTree lists the nodes that a tree leaves out, as it easily does those added for a what-if.
+func offTheTree(c *cluster.Cluster) (names []string) {
+	attached := map[string]bool{}
+	for _, s := range c.Switches {
+		for _, name := range s.Nodes {
+			attached[name] = true
+		}
+	}
+	for i := range c.Nodes {
+		if name := c.Nodes[i].Name; c.Selection.Tree && !attached[name] {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func ignoredScheduling(s cluster.Scheduling) (names []string) {

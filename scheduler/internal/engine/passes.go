@@ -5,6 +5,7 @@ import (
 
 	"corehours/ledger/calendar"
 	"corehours/scheduler/alloc"
+	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/plan"
 )
 
@@ -98,9 +99,14 @@ func (b *backfill) run(depth int, horizon calendar.Time) {
 			}
 		}
 		depth--
-		return depth > 0
+		return depth > 0 && !b.full()
 	})
 	b.plan.DropAll()
+}
+
+// full reports whether no job whatever could start, which spares the rest of a long queue.
+func (e *engine) full() bool {
+	return e.meter.idle+e.meter.stranded == 0 && e.Scheduling.PreemptType == cluster.PreemptNone
 }
 
 // quota returns a count of the jobs tried for each user and partition, or nil if there is no limit.
