@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -151,7 +152,7 @@ func (r *simulateRun) print(report simulation.Report) error {
 		to = r.stderr
 	}
 	if *r.format == "json" {
-		write = report.JSON
+		write = func(w io.Writer) error { return simulation.JSON(w, report) }
 	}
 	switch err := write(to); {
 	case err != nil:

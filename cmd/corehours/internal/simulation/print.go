@@ -64,11 +64,11 @@ func NewReport(s scheduler.Simulation, w cluster.Workload, r *scheduler.Result) 
 	}
 }
 
-// JSON writes the report for a program.
-func (r Report) JSON(w io.Writer) error {
+// JSON writes a result for a program.
+func JSON[R any](w io.Writer, result R) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
+	return encoder.Encode(result)
 }
 
 // Text writes the report for a person.
