@@ -55,7 +55,7 @@ func (b *Books) EachRun(ctx context.Context, span calendar.Span, visit func(*eve
 // eachPage reads runs a page at a time, since the driver holds a whole result in memory.
 func (b *Books) eachPage(ctx context.Context, where string, visit func([]runRow) error) error {
 	where = live + " and " + where
-	pages, err := duck.Values[int64](ctx, b.db, fmt.Sprintf("select distinct run // %d from books.run_rows where %s order by 1", chunkRuns, where))
+	pages, err := duck.Values[int](ctx, b.db, fmt.Sprintf("select distinct run // %d from books.run_rows where %s order by 1", chunkRuns, where))
 	if err != nil {
 		return err
 	}

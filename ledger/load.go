@@ -43,8 +43,8 @@ func (c *Counts) count(known, same bool) {
 	}
 }
 
-// chunkRuns is how many runs are in memory at each stage of a load.
-const chunkRuns = 15 * 2048
+// chunkRuns is how many runs are in memory at each stage of a load. Tests make it small.
+var chunkRuns = 15 * 2048
 
 // maxRejects is more bad rows than any export of the right kind has.
 const maxRejects = 100_000

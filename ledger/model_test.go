@@ -1,0 +1,283 @@
+package ledger
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/event"
+)
+
+var seeds = flag.Int("seeds", 2, "how many random histories to compare with the model")
+
+// model is a naive second set of books. It shares no code with the product: it works in floating point,
+// day by day through 2026, and keeps only sums.
+type model struct {
+	jobs     map[int]modelJob
+	upgraded [3]int // the day on which each node's memory doubled
+	owner    [3]string
+	ownedOn  [3]int
+	factor   float64         // for account b
+	refunds  map[int]float64 // +Inf for a whole one
+	closed   map[int]bool
+	first    int // the quarters spanned, 0 to 3 in 2026
+	last     int
+
+	posted   map[line]float64
+	balances map[line]float64 // kind is the column of the balances view
+}
+
+type modelJob struct {
+	account         string
+	node, day, days int
+	cpus, gib       int64
+	unfinished      bool
+}
+
+type line struct {
+	quarter           int
+	group, pool, kind string
+}
+
+func dayTime(day int) calendar.Time { return year2026 + calendar.Time(day)*86400 }
+
+func quarterOfDay(day int) int {
+	t := time.Unix(int64(dayTime(day)), 0).UTC()
+	return (t.Year()-2026)*4 + int(t.Month()-1)/3
+}
+
+func (m *model) ownerOn(node, day int) string {
+	if day < m.ownedOn[node] {
+		return ""
+	}
+	return m.owner[node]
+}
+
+func (m *model) cost(j modelJob) (parts map[line]float64, total float64) {
+	parts = map[line]float64{}
+	for day := j.day; day < j.day+j.days; day++ {
+		memory, pool := 128.0, "guest"
+		if day >= m.upgraded[j.node] {
+			memory = 256
+		}
+		switch m.ownerOn(j.node, day) {
+		case "":
+			pool = "general"
+		case j.account:
+			pool = "owner"
+		}
+		cost := 24 * max(float64(j.cpus)/24, float64(j.gib)/memory) * 24
+		if j.account == "b" {
+			cost *= m.factor
+		}
+		parts[line{quarterOfDay(day), j.account, pool, "used"}] += cost
+		total += cost
+	}
+	return parts, total
+}
+
+func (m *model) due() map[line]float64 {
+	due := map[line]float64{}
+	for id, j := range m.jobs {
+		parts, total := m.cost(j)
+		for l, cost := range parts {
+			if due[l] -= cost; cost > 0 {
+				l.kind = "adjusted"
+				due[l] += cost * min(1, m.refunds[id]/total)
+			}
+		}
+	}
+	for day := 0; quarterOfDay(day) <= m.last; day++ {
+		for node := range m.owner {
+			if owner := m.ownerOn(node, day); owner != "" && quarterOfDay(day) >= m.first {
+				due[line{quarterOfDay(day), owner, "owner", "allocated"}] += 24 * 24
+			}
+		}
+	}
+	return due
+}
+
+func (m *model) settle() {
+	for last := -1; last != m.last; {
+		last = m.last
+		due := m.due()
+		for _, l := range slices.Concat(slices.Collect(maps.Keys(due)), slices.Collect(maps.Keys(m.posted))) {
+			change, to := due[l]-m.posted[l], l
+			if m.posted[l] = due[l]; math.Abs(change) < 1e-6 {
+				continue
+			}
+			for m.closed[to.quarter] {
+				to.quarter, to.kind = to.quarter+1, "adjusted"
+			}
+			m.balances[to] += change
+			m.last = max(m.last, to.quarter)
+		}
+	}
+}
+
+func (m *model) siteText() string {
+	text := fmt.Sprintf("[[rule]]\naccounts = 'b'\nfactor = %g\n", m.factor)
+	for _, group := range []string{"a", "b", "c"} {
+		text += fmt.Sprintf("[[group]]\nname = '%s'\n", group)
+		for node, owner := range m.owner {
+			if owner == group {
+				text += fmt.Sprintf("[[group.owns]]\nnodes = 'n%d'\nfrom = %s\n", node, dayTime(m.ownedOn[node]).In(time.UTC).Format(time.DateOnly))
+			}
+		}
+	}
+	return text
+}
+
+// history applies the same random operations to the model and to a ledger.
+type history struct {
+	*fixture
+	*rand.Rand
+	m *model
+}
+
+func (h *history) group() string { return []string{"a", "b", "c"}[h.IntN(3)] }
+
+func (h *history) quarter(n int) calendar.Quarter { return calendar.Quarter(2026*4 + n) }
+
+func (h *history) importJobs() {
+	var events []event.Event
+	for range 1 + h.IntN(8) {
+		id := 1 + h.IntN(25)
+		j := modelJob{h.group(), h.IntN(3), id * 11, 1 + id%5*9, 1 + h.Int64N(24), h.Int64N(129), false}
+		if h.IntN(3) == 0 {
+			j.unfinished, j.days = true, 1+h.IntN(j.days)
+		}
+		run := testRun(fmt.Sprint(id), j.account, fmt.Sprint("n", j.node), j.cpus, j.gib, dayTime(j.day), calendar.Seconds(24*j.days))
+		run.Unfinished, events = j.unfinished, append(events, run)
+		if known, ok := h.m.jobs[id]; !ok || !j.unfinished || known.unfinished && j.days >= known.days {
+			h.m.jobs[id] = j
+		}
+	}
+	if counts := h.load(events...); counts.Rows() != int64(len(events)) {
+		h.t.Fatalf("%d rows were counted as %+v", len(events), counts)
+	}
+}
+
+func (h *history) changePolicy() {
+	node := h.IntN(3)
+	h.m.owner[node], h.m.ownedOn[node], h.m.factor = []string{"", "a", "b"}[h.IntN(3)], h.IntN(300), float64(h.IntN(4))/2
+	h.text = h.m.siteText()
+	h.load()
+}
+
+func (h *history) upgradeNode() {
+	if node, day := h.IntN(3), 1+h.IntN(300); day < h.m.upgraded[node] {
+		h.m.upgraded[node] = day
+		h.load(testNode(fmt.Sprint("n", node), 256, dayTime(day)))
+	}
+}
+
+func (h *history) expect(ok bool, what string, work func(*Tx) error) bool {
+	if err := h.change(work); (err == nil) != ok {
+		h.t.Fatalf("%s: got %v, but the model says success is %t", what, err, ok)
+	}
+	return ok
+}
+
+func (h *history) grantOrTransfer() {
+	q, from, to, hours := h.IntN(4), h.group(), h.group(), 1+h.IntN(999)
+	if h.expect(!h.m.closed[q], "grant or transfer", func(tx *Tx) error {
+		if from == to {
+			return tx.Grant(h.t.Context(), to, h.quarter(q), event.General, event.Amount(hours)*event.Hour)
+		}
+		return tx.Transfer(h.t.Context(), from, to, h.quarter(q), event.General, event.Amount(hours)*event.Hour)
+	}) && from == to {
+		h.m.balances[line{q, to, "general", "allocated"}] += float64(hours)
+	} else if !h.m.closed[q] {
+		h.m.balances[line{q, to, "general", "adjusted"}] += float64(hours)
+		h.m.balances[line{q, from, "general", "adjusted"}] -= float64(hours)
+	}
+}
+
+func (h *history) refund() {
+	ids := slices.Sorted(maps.Keys(h.m.jobs))
+	id, hours := ids[h.IntN(len(ids))], float64(h.IntN(2)*(1+h.IntN(3000)))
+	_, charged := h.m.cost(h.m.jobs[id])
+	left := charged - min(charged, h.m.refunds[id])
+	if !h.expect(left > 1e-6 && hours <= left, "refund", func(tx *Tx) error {
+		runs, err := tx.FindRuns(h.t.Context(), fmt.Sprint(id))
+		h.must(err)
+		_, err = tx.Refund(h.t.Context(), []RunID{runs[0].ID}, Portion{Amount: event.Amount(hours) * event.Hour})
+		return err
+	}) {
+		return
+	}
+	switch {
+	case hours > 0:
+		h.m.refunds[id] += hours
+	case h.m.jobs[id].unfinished:
+		h.m.refunds[id] += left
+	default:
+		h.m.refunds[id] = math.Inf(1)
+	}
+}
+
+func (h *history) closeQuarter() {
+	q := h.IntN(3)
+	h.expect(!h.m.closed[q], "close", func(tx *Tx) error { _, err := tx.CloseQuarter(h.t.Context(), h.quarter(q), true); return err })
+	h.m.closed[q] = true
+}
+
+func (h *history) compare(step string) {
+	h.m.settle()
+	want := maps.Clone(h.m.balances)
+	balances, err := h.Balances(h.t.Context())
+	h.must(err)
+	for _, b := range balances {
+		for kind, amount := range map[string]event.Amount{"allocated": b.Allocated, "used": -b.Used, "adjusted": b.Adjusted} {
+			want[line{int(b.Quarter - h.quarter(0)), b.Group, string(b.Pool), kind}] -= amount.Hours()
+		}
+	}
+	for l, off := range want {
+		if math.Abs(off) > 1e-4 {
+			h.t.Fatalf("after %s, %+v is %g in the model and %g in the ledger", step, l, h.m.balances[l], h.m.balances[l]-off)
+		}
+	}
+}
+
+// TestAgainstAModel runs seeded sequences of every operation. A failure replays from the seed in its name.
+func TestAgainstAModel(t *testing.T) {
+	smallChunks(t, 5)
+	for seed := range uint64(*seeds) {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			m := &model{
+				jobs: map[int]modelJob{}, refunds: map[int]float64{}, closed: map[int]bool{}, posted: map[line]float64{}, balances: map[line]float64{},
+				upgraded: [3]int{999, 999, 999}, owner: [3]string{"a", "b"}, factor: 1, last: 3,
+			}
+			h := &history{newFixture(t, m.siteText()), rand.New(rand.NewPCG(seed, 7)), m}
+			// Two jobs at the ends of the year make the books span it.
+			m.jobs[98], m.jobs[99] = modelJob{"c", 2, 0, 1, 1, 0, false}, modelJob{"c", 2, 364, 1, 1, 0, false}
+			h.load(testNode("n0", 128, 0), testNode("n1", 128, 0), testNode("n2", 128, 0),
+				testRun("98", "c", "n2", 1, 0, dayTime(0), 24), testRun("99", "c", "n2", 1, 0, dayTime(364), 24))
+			operations := []func(){h.importJobs, h.importJobs, h.importJobs, h.changePolicy, h.upgradeNode, h.grantOrTransfer, h.refund, h.refund, h.closeQuarter, h.reopen}
+			h.compare("the start")
+			for step := range 30 {
+				n, before := h.IntN(len(operations)), h.dump("from books.entries")
+				operations[n]()
+				h.compare(fmt.Sprintf("step %d, operation %d", step, n))
+				if after := h.dump("from books.entries"); slices.ContainsFunc(before, func(e string) bool { _, kept := slices.BinarySearch(after, e); return !kept }) {
+					t.Fatalf("step %d, operation %d, changed an entry", step, n)
+				}
+			}
+			if faults := h.faults(); len(faults) > 0 {
+				t.Error(faults)
+			}
+			held, used := h.dump("select quarter, sum(cores) from books.charges where "+live+" group by 1 having sum(cores) > 0"),
+				h.dump("select quarter, sum(used) as \"sum(cores)\" from books.exact_utilisation group by 1 having sum(used) > 0")
+			if !slices.Equal(held, used) {
+				t.Errorf("jobs held %v, but nodes were used for %v", held, used)
+			}
+		})
+	}
+}

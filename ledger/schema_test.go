@@ -1,0 +1,90 @@
+package ledger
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// withNextVersion makes this program one that has a further migration, until undo is called.
+func withNextVersion(t *testing.T, migration string) (undo func()) {
+	files := fstest.MapFS{}
+	err := fs.WalkDir(embedded, ".", func(path string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			files[path] = &fstest.MapFile{}
+			files[path].Data, err = embedded.ReadFile(path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files["sql/schema/"+string(rune('1'+schemaVersion()))+"/next.sql"] = &fstest.MapFile{Data: []byte(migration)}
+	sqlFiles, undo = files, func() { sqlFiles = embedded }
+	t.Cleanup(undo)
+	return undo
+}
+
+func TestMigration(t *testing.T) {
+	f := newFixture(t, "")
+	f.load(testNode("n1", 128, 0), testRun("1", "a", "n1", 1, 96, dayTime(5), 1))
+	before := f.dump("from charges")
+	f.shut()
+
+	undo := withNextVersion(t, "alter table books.outages add column ticket text; select error('broken');\n")
+	if _, err := Open(t.Context(), Options{Dir: f.dir}); err == nil || !strings.Contains(err.Error(), "broken") {
+		t.Fatalf("a failing migration gave %v", err)
+	}
+	undo()
+	undo = withNextVersion(t, "alter table books.outages add column ticket text;\n")
+	f.reopen()
+	if after := f.dump("from charges"); !slices.Equal(before, after) || len(f.dump("select ticket from books.outages")) != 0 {
+		t.Errorf("before %v, after %v", before, after)
+	}
+	f.shut()
+
+	// To the present program, the ledger is now from a newer one.
+	undo()
+	path := Files(f.dir)[0]
+	untouched, _ := os.ReadFile(path)
+	_, errLedger := Open(t.Context(), Options{Dir: f.dir})
+	_, errSnapshot := OpenSnapshot(t.Context(), f.dir)
+	for _, err := range []error{errLedger, errSnapshot} {
+		if err == nil || !strings.Contains(err.Error(), "newer corehours") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if now, _ := os.ReadFile(path); !bytes.Equal(now, untouched) {
+		t.Error("the newer ledger was changed")
+	}
+}
+
+func TestEveryViewAndColumnIsDescribed(t *testing.T) {
+	columns, err := newFixture(t, "").Columns(t.Context())
+	if err != nil || len(columns) < 100 {
+		t.Fatal(len(columns), err)
+	}
+	for _, c := range columns {
+		if c.ViewComment == "" || c.Comment == "" {
+			t.Errorf("%s.%s has no comment", c.View, c.Name)
+		}
+	}
+}
+
+func TestRealAndSimulatedLedgersNeverMix(t *testing.T) {
+	for _, simulated := range []bool{false, true} {
+		opts := Options{Dir: t.TempDir(), Simulated: simulated}
+		l, err := Open(t.Context(), opts)
+		if err != nil || l.Close() != nil {
+			t.Fatal(err)
+		}
+		opts.Simulated = !simulated
+		if _, err := Open(t.Context(), opts); err == nil || !strings.Contains(err.Error(), "simulat") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
