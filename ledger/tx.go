@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -171,11 +172,16 @@ func (t *Tx) Mark(ctx context.Context, name, value string) (changed bool, err er
 // Commit settles the books and makes the change last. Closing the ledger publishes it.
 func (t *Tx) Commit(ctx context.Context) (Outcome, error) {
 	outcome, err := t.Settle(ctx)
-	if err == nil {
-		err = t.ledger.opts.markUnpublished()
+	if err != nil {
+		return outcome, err
 	}
-	if err == nil {
-		err = t.db.Exec(ctx, "commit")
+	opts := t.ledger.opts
+	marked := exists(opts.private(unpublishedName))
+	if err = opts.markUnpublished(); err == nil {
+		err = t.db.Exec(context.WithoutCancel(ctx), "commit")
+	}
+	if err != nil && !marked {
+		err = errors.Join(err, os.RemoveAll(opts.private(unpublishedName)))
 	}
 	return outcome, err
 }

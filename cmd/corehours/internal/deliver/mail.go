@@ -136,7 +136,9 @@ func describe(missed []ledger.Delivery) error {
 	var lines []error
 	for len(missed) > 0 {
 		first, before := missed[0], len(missed)
-		missed = slices.DeleteFunc(missed, func(d ledger.Delivery) bool { return d.State == ledger.MailFailed && d.Detail == first.Detail || d == first })
+		missed = slices.DeleteFunc(missed, func(d ledger.Delivery) bool {
+			return d.State == ledger.MailFailed && d.Detail == first.Detail || d == first
+		})
 		text := first.String()
 		if others := before - len(missed) - 1; others > 0 {
 			text += fmt.Sprintf(" (and likewise %s)", output.Count(others, "other message"))
