@@ -109,11 +109,11 @@ func (h *search) chooseAmong(nodes NodeSet, o Options) bool {
 	return h.covers(h.gather(nodes)) && (h.attempt() || h.retry()) && h.withinSwitches(o)
 }
 
-// trial chooses as if every core were free. Slurm holds such a trial to --switches too.
+// trial chooses as if every core were free, but for those of whole-node partitions. Slurm holds such a trial to --switches too.
 func (h *search) trial(nodes NodeSet, o Options) bool {
 	h.short = append(h.short[:0], nodes...)
 	for node := range nodes.All() {
-		if h.health[node] != cluster.Idle || o.Avoid.Has(node) {
+		if h.health[node] != cluster.Idle || o.Avoid.Has(node) || h.sealed.Has(node) || h.job.Partition.WholeNodes && !h.idle.Has(node) {
 			h.short.Remove(node)
 		}
 	}

@@ -16,6 +16,7 @@ type State struct {
 	health []cluster.NodeState // Idle for a node in service, whatever it runs
 	open   NodeSet             // in service, with a free core
 	idle   NodeSet             // in service, with all cores free
+	sealed NodeSet             // held by a job of a whole-node partition
 	capped [][]int             // CPUs in use by partition and node, for partitions with MaxCPUsPerNode
 
 	coreGauge, memGauge gauge // the free cores and memory once more, for testing many nodes at once
@@ -73,7 +74,7 @@ func (l *layout) emptyState() *State {
 	n := len(l.sites)
 	s := &State{
 		layout: l, rooms: make([]room, n), cores: make(bitset, l.coreWords), health: make([]cluster.NodeState, n),
-		open: NewNodeSet(n), idle: NewNodeSet(n), capped: make([][]int, len(l.partitions)),
+		open: NewNodeSet(n), idle: NewNodeSet(n), sealed: NewNodeSet(n), capped: make([][]int, len(l.partitions)),
 	}
 	var largest room
 	for _, k := range l.kinds {
@@ -106,6 +107,7 @@ func (s *State) CopyFrom(other *State) {
 	copy(s.health, other.health)
 	copy(s.open, other.open)
 	copy(s.idle, other.idle)
+	copy(s.sealed, other.sealed)
 	copy(s.coreGauge.words, other.coreGauge.words)
 	copy(s.memGauge.words, other.memGauge.words)
 	for i := range s.capped {
@@ -175,6 +177,9 @@ func (s *State) move(p Placement, sign int) {
 		}
 		if share.partition >= 0 && s.capped[share.partition] != nil {
 			s.capped[share.partition][share.Node] -= sign * share.Cores * s.kindOf(share.Node).CPUsPerCore()
+		}
+		if share.partition >= 0 && s.cluster.Partitions[share.partition].WholeNodes {
+			bitset(s.sealed).put(share.Node, sign < 0)
 		}
 		s.setRoom(share.Node, r)
 	}
