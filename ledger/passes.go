@@ -90,7 +90,11 @@ func (b *Books) Coverings(ctx context.Context, cluster string) ([]Covering, erro
 
 // Unfinished returns a cluster's pending runs, and those running that were last seen before a time, in order of submission.
 func (b *Books) Unfinished(ctx context.Context, cluster string, seenBefore calendar.Time) ([]event.Run, error) {
-	rows, err := runs.Select(ctx, b.db, live+" and unfinished and cluster = ? and finish < ? order by submit, run", cluster, int64(seenBefore))
+	return b.selectRuns(ctx, "unfinished and cluster = ? and finish < ?", cluster, int64(seenBefore))
+}
+
+func (b *Books) selectRuns(ctx context.Context, where string, args ...any) ([]event.Run, error) {
+	rows, err := runs.Select(ctx, b.db, live+" and "+where+" order by submit, run", args...)
 	found := make([]event.Run, len(rows))
 	for i, row := range rows {
 		found[i] = row.Run

@@ -28,6 +28,7 @@ type arrival struct {
 	path string
 	mark string // its name in the ledger
 	info fs.FileInfo
+	kept string // its copy in the archive
 }
 
 func version(info fs.FileInfo) string {
@@ -46,19 +47,34 @@ func (v *visit) fromInbox(ctx context.Context) error {
 	if len(arrivals) > 0 {
 		time.Sleep(min(quietFor, quietFor-time.Since(arrivals[len(arrivals)-1].info.ModTime())))
 	}
+	arrivals = v.keep(arrivals)
+	// Together, jobs are priced by an inventory that came after them. If that fails, each file stands alone.
+	if len(arrivals) == 0 || len(arrivals) > 1 && v.take(ctx, arrivals...) == nil {
+		return nil
+	}
 	for _, a := range arrivals {
-		switch err := v.take(ctx, a); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case errors.Is(err, errGrowing):
-			v.Writer.Warn(fmt.Sprintf("%s is left for the next pass, since %v", a.path, errGrowing))
-		case err != nil:
-			v.note(fmt.Errorf("%w (nothing of this file was loaded; replace it, or take it out of the inbox)", err))
-		default:
-			v.record.Fresh = v.now
+		if err := v.take(ctx, a); err != nil {
+			// It is still in the inbox, and would be archived again every night.
+			v.note(errors.Join(fmt.Errorf("%w (nothing of this file was loaded; replace it, or take it out of the inbox)", err), os.Remove(a.kept)))
 		}
 	}
 	return nil
+}
+
+// keep copies files to the archive, and returns those that came whole.
+func (v *visit) keep(arrivals []arrival) (kept []arrival) {
+	for _, a := range arrivals {
+		var err error
+		switch a.kept, err = v.Archive.store(v.cluster.Name, filepath.Base(a.path), a.copy); {
+		case errors.Is(err, errGrowing):
+			v.Writer.Warn(fmt.Sprintf("%s is left for the next pass, since %v", a.path, errGrowing))
+		case err != nil:
+			v.note(err)
+		default:
+			kept = append(kept, a)
+		}
+	}
+	return kept
 }
 
 func (v *visit) arrivals(ctx context.Context) ([]arrival, error) {
@@ -87,7 +103,7 @@ func (v *visit) arrivals(ctx context.Context) ([]arrival, error) {
 		case !info.Mode().IsRegular():
 			v.Writer.Warn(path + " is not a plain file, and is not loaded")
 		case loaded[mark] != version(info):
-			found = append(found, arrival{path, mark, info})
+			found = append(found, arrival{path: path, mark: mark, info: info})
 		}
 		return nil
 	})
@@ -95,23 +111,23 @@ func (v *visit) arrivals(ctx context.Context) ([]arrival, error) {
 	return found, err
 }
 
-func (v *visit) take(ctx context.Context, a arrival) error {
-	kept, err := v.Archive.store(v.cluster.Name, filepath.Base(a.path), a.copy)
-	if err != nil {
-		return err
-	}
-	err = v.change(ctx, func(s *books.Session) error {
-		if err := load(ctx, s, kept, books.Input{Name: a.path, Cluster: v.cluster.Name, Taken: calendar.At(a.info.ModTime())}); err != nil {
-			return err
+// take loads files in one transaction.
+func (v *visit) take(ctx context.Context, arrivals ...arrival) error {
+	err := v.change(ctx, func(s *books.Session) error {
+		for _, a := range arrivals {
+			if err := load(ctx, s, a.kept, books.Input{Name: a.path, Cluster: v.cluster.Name, Taken: calendar.At(a.info.ModTime())}); err != nil {
+				return err
+			}
+			if _, err := s.Mark(ctx, a.mark, version(a.info)); err != nil {
+				return err
+			}
 		}
-		_, err := s.Mark(ctx, a.mark, version(a.info))
-		return err
+		return nil
 	})
-	if err != nil {
-		// It is still in the inbox, and would be archived again every night.
-		return errors.Join(err, os.Remove(kept))
+	if err == nil {
+		v.record.Fresh = v.now
 	}
-	return nil
+	return err
 }
 
 func (a arrival) copy(to io.Writer) error {

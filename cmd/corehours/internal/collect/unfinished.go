@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -18,16 +17,11 @@ import (
 )
 
 const (
-	idsPerCall = 2000
-
 	// lost is the state of a run that Slurm no longer knows: it was purged, or its record was replaced.
 	// Left unfinished, it would be asked about for ever, and stand against closing every later quarter.
 	lost      event.State = "LOST"
 	lostAfter             = 7 * day
 )
-
-// jobNumber finds what sacct takes in an id such as 20_[1-9], which is all that some exports give.
-var jobNumber = regexp.MustCompile(`^\d+`)
 
 // unfinished asks by id about the runs that no window has just shown running. Windows miss a job that is held,
 // and one whose end was recorded late, as by `sacctmgr show runawayjobs`.
@@ -37,7 +31,7 @@ func (v *visit) unfinished(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for some := range slices.Chunk(runs, idsPerCall) {
+	for some := range slices.Chunk(runs, slurm.IDsPerCall) {
 		if err := v.askAgain(ctx, some); err != nil {
 			return fmt.Errorf("asking about unfinished jobs: %w", err)
 		}
@@ -46,12 +40,7 @@ func (v *visit) unfinished(ctx context.Context) error {
 }
 
 func (v *visit) askAgain(ctx context.Context, runs []event.Run) error {
-	ids := make([]string, len(runs))
-	for i, run := range runs {
-		ids[i] = jobNumber.FindString(run.JobIDRaw)
-	}
-	slices.Sort(ids)
-	path, err := v.fetch(ctx, slurm.JobsByID(slices.Compact(ids), runs[0].Submit))
+	path, err := v.fetch(ctx, slurm.JobsByID(runs))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,87 @@
 package nightly
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
-func (p *pass) report(context.Context) error { return nil }
-func (p *pass) send(context.Context) error   { return nil }
+	"corehours/cmd/corehours/internal/deliver"
+	"corehours/cmd/corehours/internal/output"
+	"corehours/ledger"
+	"corehours/ledger/calendar"
+	"corehours/reports"
+)
+
+func (p *pass) folder(q calendar.Quarter, kind string) string {
+	return filepath.Join(p.Site.Nightly.Statements, q.String()+"-"+kind)
+}
+
+// report writes the final workbooks of a closed quarter once, whoever closed it, and the drafts of the last two open ones every time.
+func (p *pass) report(ctx context.Context) (err error) {
+	snap, err := ledger.OpenSnapshot(ctx, p.Site.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, snap.Close()) }()
+	balances, err := snap.Balances(ctx)
+	if err != nil {
+		return err
+	}
+	quarters := slices.CompactFunc(balances, func(a, b ledger.Balance) bool { return a.Quarter == b.Quarter })
+	quarters = slices.DeleteFunc(quarters, func(b ledger.Balance) bool { return b.Quarter > p.cal.Quarter(p.record.Started) })
+	for i, b := range quarters {
+		var failure error
+		switch recent := i >= len(quarters)-2; {
+		case b.Closed && (recent || b.Quarter >= p.firstMinded()):
+			failure = p.writeFinal(ctx, snap, b.Quarter)
+		case recent:
+			failure = p.writeDraft(ctx, snap, b.Quarter)
+		}
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("the statements of %s: %w", b.Quarter, failure))
+		}
+	}
+	return err
+}
+
+// writeFinal puts the folder in place whole, so that its being there means that it is done.
+func (p *pass) writeFinal(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter) error {
+	final, part := p.folder(q, "final"), p.folder(q, "final.part")
+	if _, err := os.Stat(final); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if err := os.RemoveAll(part); err != nil {
+		return err
+	}
+	files, err := deliver.Write(ctx, snap, q, part, reports.Options{})
+	if err != nil {
+		return err
+	}
+	p.Tell(fmt.Sprintf("Wrote %s to %s.", output.Count(len(files), "workbook"), final))
+	return errors.Join(os.RemoveAll(p.folder(q, "draft")), os.Rename(part, final))
+}
+
+func (p *pass) writeDraft(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter) error {
+	if inBooks, err := p.inBooks(ctx, snap.Books, q); err != nil || !inBooks {
+		return err
+	}
+	dir := p.folder(q, "draft")
+	files, err := deliver.Write(ctx, snap, q, dir, reports.Options{})
+	if err != nil {
+		return err
+	}
+	p.Tell(fmt.Sprintf("Wrote %s to %s.", output.Count(len(files), "workbook"), dir))
+	// A group that was renamed or merged must not keep an old draft.
+	present, err := os.ReadDir(dir)
+	for _, entry := range present {
+		if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".xlsx" && !slices.Contains(files, path) {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return err
+}
+
+func (p *pass) send(context.Context) error { return nil }

@@ -1,11 +1,13 @@
 package slurm
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"corehours/ledger/calendar"
+	"corehours/ledger/event"
 )
 
 // Query is one call of a Slurm command.
@@ -54,14 +56,29 @@ func Jobs(span calendar.Span) Query {
 	return query("jobs-"+day(span.From)+"-"+day(span.Until), sacct, "--starttime="+stamp(span.From), "--endtime="+stamp(span.Until+1))
 }
 
-// JobsByID asks for jobs whether eligible or not. The time keeps out older jobs that had the same ids.
-func JobsByID(ids []string, since calendar.Time) Query {
-	return query("unfinished", sacct, "--starttime="+stamp(since), "--jobs="+strings.Join(ids, ","))
+// IDsPerCall keeps a list of jobs within the system's limit on one argument.
+const IDsPerCall = 2000
+
+// jobNumber finds what sacct takes in an id such as 20_[1-9], which is all that some exports give.
+var jobNumber = regexp.MustCompile(`^\d+`)
+
+func jobsFlag(runs []event.Run) string {
+	ids := make([]string, len(runs))
+	for i, run := range runs {
+		ids[i] = jobNumber.FindString(run.JobIDRaw)
+	}
+	slices.Sort(ids)
+	return "--jobs=" + strings.Join(slices.Compact(ids), ",")
 }
 
-// JobsCut asks for the parts of some jobs that lie in a span.
-func JobsCut(ids []string, span calendar.Span) Query {
-	return query("cut", sacct, "--truncate", "--starttime="+stamp(span.From), "--endtime="+stamp(span.Until), "--jobs="+strings.Join(ids, ","))
+// JobsByID asks for the jobs of some runs, eligible or not. The time of the first keeps out older jobs that had the same ids.
+func JobsByID(runs []event.Run) Query {
+	return query("unfinished", sacct, "--starttime="+stamp(runs[0].Submit), jobsFlag(runs))
+}
+
+// JobsCut asks for the parts of some runs that lie in a span.
+func JobsCut(runs []event.Run, span calendar.Span) Query {
+	return query("jobs", sacct, "--truncate", "--starttime="+stamp(span.From), "--endtime="+stamp(span.Until), jobsFlag(runs))
 }
 
 // Events asks for the times in which nodes were out of service, as far as they touch a span.
