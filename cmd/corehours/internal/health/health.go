@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"corehours/cmd/corehours/internal/collect"
+	"corehours/cmd/corehours/internal/deliver"
 	"corehours/cmd/corehours/internal/output"
 	"corehours/internal/site"
 	"corehours/ledger"
@@ -170,4 +171,20 @@ func (c *checker) books(ctx context.Context) error {
 		c.LastClosed = closed[len(closed)-1].String()
 	}
 	return errors.Join(errRejects, errClosed)
+}
+
+// mail counts what the nightly job is to send and has not, and what anyone tried to send in vain.
+func (c *checker) mail(ctx context.Context) error {
+	unsent, err := deliver.Unsent(ctx, c.snap, c.site, c.Time)
+	unsent = slices.DeleteFunc(unsent, func(d ledger.Delivery) bool {
+		automatic := c.site.Nightly.SendStatements
+		if d.Kind == ledger.MailLowBalance {
+			automatic = c.site.Nightly.SendNotices
+		}
+		return !automatic && d.State != ledger.MailFailed && d.State != ledger.MailUnsure
+	})
+	if c.Unsent = len(unsent); c.Unsent > 0 {
+		c.problem("%s unsent, such as %s; `corehours send` tries now", output.Count(c.Unsent, "message"), unsent[0])
+	}
+	return err
 }

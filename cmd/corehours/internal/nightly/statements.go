@@ -84,4 +84,22 @@ func (p *pass) writeDraft(ctx context.Context, snap *ledger.Snapshot, q calendar
 	return err
 }
 
-func (p *pass) send(context.Context) error { return nil }
+// send mails the last closed quarter's statements (or those of all that this pass closed), what failed before, and notices.
+func (p *pass) send(ctx context.Context) error {
+	allowed := p.Site.Nightly
+	if !allowed.SendStatements && !allowed.SendNotices {
+		return nil
+	}
+	order := reports.Order{NoStatements: !allowed.SendStatements, NoNotices: !allowed.SendNotices}
+	mailer := deliver.Mailer{Site: p.Site, Now: p.Now, Wait: p.Wait, Warn: p.warn}
+	var sent []ledger.Delivery
+	var errEarlier error
+	if len(p.closed) > 1 && allowed.SendStatements {
+		sent, errEarlier = mailer.Send(ctx, reports.Order{Quarters: p.closed[:len(p.closed)-1], NoNotices: true})
+	}
+	more, err := mailer.Send(ctx, order)
+	if p.record.Sent = int64(len(sent) + len(more)); p.record.Sent > 0 {
+		p.Tell(fmt.Sprintf("Sent %s.", output.Count(p.record.Sent, "message")))
+	}
+	return errors.Join(errEarlier, err)
+}

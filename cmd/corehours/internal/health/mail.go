@@ -1,5 +1,0 @@
-package health
-
-import "context"
-
-func (c *checker) mail(context.Context) error { return nil }
