@@ -42,9 +42,9 @@ type DayUse struct {
 type UserUse struct {
 	Group, User     string
 	Pool            event.Pool
-	Runs            int64 // a run in several pools counts in the first
-	ByMemory        int64 // runs whose charge memory decided
-	ByRule          int64 // charges that a rule made differ from the default
+	Jobs            int64 // one in several pools counts in the first
+	ByMemory        int64 // jobs whose charge memory decided
+	ByRule          int64 // jobs whose charge a rule made differ from the default
 	Amount, Premium event.Amount
 	CPUs, GPUs      event.Amount
 }
@@ -136,7 +136,7 @@ func (b *Books) gatherUse(ctx context.Context, f *Figures) error {
 	return errors.Join(
 		gather(ctx, b, f.Quarter, "days", &f.Days, func(d *DayUse) []any { return []any{&d.Group, &d.Pool, &d.Day, &d.Amount} }),
 		gather(ctx, b, f.Quarter, "users", &f.Users, func(u *UserUse) []any {
-			return []any{&u.Group, &u.User, &u.Pool, &u.Runs, &u.ByMemory, &u.ByRule, &u.Amount, &u.Premium, &u.CPUs, &u.GPUs}
+			return []any{&u.Group, &u.User, &u.Pool, &u.Jobs, &u.ByMemory, &u.ByRule, &u.Amount, &u.Premium, &u.CPUs, &u.GPUs}
 		}),
 		gather(ctx, b, f.Quarter, "nodes", &f.Nodes, func(n *NodeUse) []any {
 			return []any{&n.Owner, &n.Cluster, &n.Node, &n.Cores, &n.CPUs, &n.MemMiB, &n.GPUs, &n.Capacity, &n.Used, &n.GuestUsed, &n.Idle, &n.Down}

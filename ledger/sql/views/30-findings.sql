@@ -40,7 +40,7 @@ where books.live(r.since, r.until) and r.start > 0 and millis >= 600000 and held
 create or replace view books.record_findings as
 with sized as (
     select *,
-        ceil(1.1 * cpu_millis / millis)::bigint as cores_needed,
+        if(cpu_millis < 1.05 * millis, 1, ceil(1.1 * cpu_millis / millis))::bigint as cores_needed,
         ceil(1.25 * peak_mib / nodes / 1024)::bigint as gib_needed,
         if(reported and cpu_millis > 0 and 2 * cpu_millis < held,
             held - greatest(cores_needed * millis, memory * least(1, peak_mib / nullif(mem_mib, 0))), 0) as idle,
@@ -90,7 +90,7 @@ with spread as (
         on v.cluster = s.cluster and v.node = if(s.gpus > 0, books.hosts(node_list)[1], '') and start >= v.from_time and start < v.until_time
 )
 select run, 'scattered' as kind, stake,
-    format('Its {} were spread over {} nodes, where {} would do.', books.counted(cpus, 'CPU'), nodes, needed) as evidence,
+    format('It spread {} over {} nodes, where {} would do.', books.counted(cpus, 'CPU'), nodes, needed) as evidence,
     'Name the number of nodes. The rate is the same, but the job waits less on the network, and leaves whole nodes for others.' as advice,
     format('#SBATCH --nodes={}', needed) as fix,
     cluster, job_id, job_name, user_name, group_name, quarter, finish
@@ -114,7 +114,7 @@ with seen as (
 select run, 'idle-nodes' as kind,
     -- A snapshot shows a moment. Where TotalCPU is known, no more was idle than that leaves.
     least(held * (idle / (looks * nodes)), if(reported and cpu_millis > 0, held - cpu_millis, null)) as stake,
-    format('{} of its {} nodes had a load of {:.1f} or less, with {} held on each ({}).', worst, nodes, load / 100,
+    format('It left {} of its {} nodes at a load of {:.1f} or less, while holding {} on each ({}).', worst, nodes, load / 100,
         books.counted(round(cores / nodes), 'core'), if(looks = 1, 'one snapshot', format('the worst of {} snapshots', looks))) as evidence,
     'Nodes are freed only when the whole job ends. Split the work into separate jobs, or shrink the job once its tasks finish.' as advice,
     format('#SBATCH --nodes={0}, or while it runs: scontrol update JobId={1} NumNodes={0}', greatest(1, nodes - worst), job_id) as fix,

@@ -54,7 +54,7 @@ select run, 'heavy-node' as kind, held as stake,
 from books.lighter_room join books.measured_runs using (run) where books.worth_telling(held)
 union all
 select run, 'runaway', held / millis * 1000 * (finish - start - suspended - time_limit),
-    format('Slurm still lists it as running, {:,.0f} hours past its time limit.', (finish - start - suspended - time_limit) / 3600),
+    format('It is still listed as running, {:,.0f} hours past its time limit.', (finish - start - suspended - time_limit) / 3600),
     'Its end was probably never recorded. It is charged only to its limit, but sreport goes on counting it.',
     'sacctmgr show runawayjobs',
     cluster, job_id, job_name, user_name, group_name, quarter, finish

@@ -29,11 +29,11 @@ func (r Report) summary(b *wb.Book) {
 
 func (r Report) headline() string {
 	groups, users := map[string]bool{}, map[string]bool{}
-	var runs int64
+	var jobs int64
 	for _, u := range r.Figures.Users {
-		groups[u.Group], users[u.User], runs = true, true, runs+u.Runs
+		groups[u.Group], users[u.User], jobs = true, true, jobs+u.Jobs
 	}
-	text := fmt.Sprintf("%s in %s ran %s.", words.Count(len(users), "user"), words.Count(len(groups), "group"), words.Count(runs, "job"))
+	text := fmt.Sprintf("%s in %s ran %s.", words.Count(len(users), "user"), words.Count(len(groups), "group"), words.Count(jobs, "job"))
 	var used, capacity event.Amount
 	for _, n := range r.Figures.Nodes {
 		used, capacity = used+n.Used, capacity+n.Capacity
@@ -62,7 +62,7 @@ func (r Report) poolTable(page *wb.Sheet) {
 		if sum.Pool = pool; sum.Limited() {
 			share = wb.Ratio(sum.Used, sum.Funds()).As(wb.Percent)
 		}
-		page.Row(wb.Text(fmt.Sprintf("%s, in %s", pool, sum.Unit)), wb.Count(groups[pool]).As(wb.Whole),
+		page.Row(wb.Text(fmt.Sprintf("%s (%s)", pool, sum.Unit)), wb.Count(groups[pool]).As(wb.Whole),
 			wb.Hours(sum.Allocated).As(format), wb.Hours(sum.Used).As(format), wb.Hours(sum.Adjusted).As(format), sum.BalanceCell("CDE", page.Next()).As(format), share)
 	}
 }

@@ -34,20 +34,20 @@ func (s *Statement) uses() (all []use) {
 }
 
 func addUse(sum *ledger.UserUse, u ledger.UserUse) {
-	sum.Runs, sum.ByMemory, sum.ByRule = sum.Runs+u.Runs, sum.ByMemory+u.ByMemory, sum.ByRule+u.ByRule
+	sum.Jobs, sum.ByMemory, sum.ByRule = sum.Jobs+u.Jobs, sum.ByMemory+u.ByMemory, sum.ByRule+u.ByRule
 	sum.Amount, sum.Premium, sum.CPUs, sum.GPUs = sum.Amount+u.Amount, sum.Premium+u.Premium, sum.CPUs+u.CPUs, sum.GPUs+u.GPUs
 }
 
 // Headline says in a few sentences what a reader must know.
 func (s *Statement) Headline() string {
 	var amounts []string
-	var runs int64
+	var jobs int64
 	for _, u := range s.uses() {
-		amounts, runs = append(amounts, words.Hours(u.Amount)+" "+u.unit), runs+u.Runs
+		amounts, jobs = append(amounts, words.Hours(u.Amount)+" "+u.unit), jobs+u.Jobs
 	}
 	sentences := []string{"Your group ran no jobs in this quarter."}
-	if runs > 0 {
-		sentences[0] = fmt.Sprintf("Your group used %s in %s.", words.List(amounts), words.Count(runs, "job"))
+	if jobs > 0 {
+		sentences[0] = fmt.Sprintf("Your group used %s in %s.", words.List(amounts), words.Count(jobs, "job"))
 	}
 	for _, p := range s.Pools {
 		if p.Limited() {
@@ -111,7 +111,7 @@ func (s *Statement) notes() []note {
 	return slices.DeleteFunc([]note{
 		{"Your allocation", s.allocationNote()},
 		{"How jobs are charged", s.chargeNote()},
-		{"Why owner is negative", s.overdraftNote()},
+		{"Why you are over", s.overdraftNote()},
 		{"Use without allocation", s.unlimitedNote()},
 		{"Adjustments", s.adjustmentNote()},
 		{"What you could save", s.adviceNote()},
@@ -192,11 +192,11 @@ func (s *Statement) chargeNote() string {
 			added = append(added, fmt.Sprintf("%s %s (%s of your use)", words.Hours(u.Premium), u.unit, words.Percent(u.Premium, u.Amount)))
 		}
 	}
-	if all.Runs == 0 {
+	if all.Jobs == 0 {
 		return ""
 	}
 	text := "A job pays for the share of a node that it holds, busy or not: its share of the cores or of the memory, whichever is larger. "
-	if all.ByRule >= all.Runs {
+	if all.ByRule >= all.Jobs {
 		text = "A job pays for what it holds, busy or not, by the centre's rules, which the Jobs sheet names. "
 	}
 	switch {
@@ -207,7 +207,7 @@ func (s *Statement) chargeNote() string {
 	default:
 		text += fmt.Sprintf("Memory decided the charge of %s, and added %s.", words.Count(all.ByMemory, "job"), words.List(added))
 	}
-	if all.ByRule > 0 && all.ByRule < all.Runs {
+	if all.ByRule > 0 && all.ByRule < all.Jobs {
 		text += fmt.Sprintf(" The centre's rules changed the price of %s.", words.Count(all.ByRule, "job"))
 	}
 	return text
@@ -219,7 +219,7 @@ func (s *Statement) overdraftNote() string {
 	if p == nil || p.Left() >= 0 {
 		return ""
 	}
-	const harmless = "A negative balance blocks no job, and is not carried into the next quarter."
+	const harmless = "A negative balance does no harm: it blocks no job, and is not carried into the next quarter."
 	var premium event.Amount
 	for _, u := range s.users {
 		if u.Pool == event.Owner {
@@ -234,7 +234,7 @@ func (s *Statement) overdraftNote() string {
 	}
 	return fmt.Sprintf("Jobs that share a node each pay their larger share, so together they can pay for more than the node: one with most of the memory "+
 		"and one with most of the cores both pay for most of it. By their cores alone your jobs would have cost %s of the %s allocated; memory added %s. "+
-		"Your nodes were put to good use. %s", words.Hours(p.Used-premium), words.Hours(p.Allocated), words.Hours(premium), harmless)
+		"%s", words.Hours(p.Used-premium), words.Hours(p.Allocated), words.Hours(premium), harmless)
 }
 
 func (s *Statement) unlimitedNote() string {
@@ -243,7 +243,7 @@ func (s *Statement) unlimitedNote() string {
 		switch {
 		case p.Limited() || p.Used == 0 || p.Pool == event.Owner:
 		case p.Pool == event.Guest:
-			sentences = append(sentences, fmt.Sprintf("You used %s %s as a guest on other groups' nodes. That comes out of no allocation, yours or theirs, "+
+			sentences = append(sentences, fmt.Sprintf("You used %s %s as a guest on owners' nodes. That comes out of no allocation, yours or theirs, "+
 				"so its balance is only a count.", words.Hours(p.Used), p.Unit))
 		default:
 			sentences = append(sentences, fmt.Sprintf("You have no allocation in the %s pool, so its balance is your use with a minus sign.", p.Pool))

@@ -16,14 +16,14 @@ var jobColumns = []wb.Column{
 	{Name: "Job", Width: 13}, {Name: "User", Width: 12}, {Name: "Name", Width: 18}, {Name: "Pool", Width: 9},
 	{Name: "Node cores", Width: 7.5, Format: "#,##0"}, {Name: "CPU fraction", Width: 9.5, Format: wb.FinePercent}, {Name: "Memory fraction", Width: 9.5, Format: wb.FinePercent},
 	{Name: "Hours", Width: 10, Format: wb.Fine}, {Name: "Charge", Width: 13, Format: "#,##0.00", Sum: true}, {Name: "Driver", Width: 10},
-	{Name: "From", Width: 16.5, Format: wb.DateTime}, {Name: "Until", Width: 16.5, Format: wb.DateTime}, {Name: "State", Width: 16.5},
+	{Name: "From", Width: 16.5, Format: wb.DateTime}, {Name: "Until", Width: 16.5, Format: wb.DateTime}, {Name: "State", Width: 16.5}, {Name: "Note", Width: 30},
 	{Name: "CPUs", Width: 7, Format: wb.Whole}, {Name: "Memory (GiB)", Width: 9.5, Format: wb.Tenths}, {Name: "GPUs", Width: 6.5, Format: wb.Whole},
-	{Name: "Nodes", Width: 18}, {Name: "Partition", Width: 14}, {Name: "Account", Width: 14}, {Name: "Note", Width: 24},
+	{Name: "Nodes", Width: 18}, {Name: "Partition", Width: 14}, {Name: "Account", Width: 14},
 }
 
 func (s *Statement) jobsSheet(b *wb.Book, jobs iter.Seq[[]ledger.ChargedRun]) {
 	layout := wb.Layout{
-		Name: "Jobs", Title: "Jobs", Columns: jobColumns, SumBy: "Pool", Empty: "The group ran no jobs in this quarter.",
+		Name: "Jobs", Title: "Jobs", Columns: jobColumns, SumBy: "Pool", PrintTo: "Note", Empty: "The group ran no jobs in this quarter.",
 		Note: "Charge = node cores × the larger fraction × hours, unless the note says otherwise. Node cores are all the cores of the job's nodes, and the fractions " +
 			"are the job's share of those nodes. A job has a line for each pool, and for each time that it was requeued or resized. Times are " + s.Zone() + ".",
 	}
@@ -41,9 +41,9 @@ func (s *Statement) jobsSheet(b *wb.Book, jobs iter.Seq[[]ledger.ChargedRun]) {
 			row = append(row, wb.Text(r.User), wb.Text(r.Name), wb.Text(r.Pool),
 				wb.Ratio(r.NodeCores, r.Millis), wb.Ratio(r.Cores, r.NodeCores), wb.Ratio(r.Memory, r.NodeCores),
 				wb.Hours(event.Amount(r.Millis)), wb.Hours(event.Amount(r.Amount)).Bold(), wb.Text(r.Driver),
-				wb.Time(s.Local(calendar.Time(r.From))), wb.Time(s.Local(calendar.Time(r.Until))), wb.Text(r.State),
+				wb.Time(s.Local(calendar.Time(r.From))), wb.Time(s.Local(calendar.Time(r.Until))), wb.Text(r.State), wb.Text(jobNote(r)),
 				wb.Count(r.Allocated.CPUs), Memory(r.Allocated.MemMiB), wb.Count(r.Allocated.GPUs),
-				wb.Text(r.NodeList), wb.Text(r.Partition), wb.Text(r.Account), wb.Text(jobNote(r)))
+				wb.Text(r.NodeList), wb.Text(r.Partition), wb.Text(r.Account))
 			t.Row(row...)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"corehours/internal/hostlist"
 	"corehours/ledger"
@@ -36,7 +37,7 @@ func (s *Statement) usersSheet(b *wb.Book) {
 	members, sum := s.members()
 	unit, shared := s.oneUnit()
 	format := s.scale()
-	amount := func(name string) wb.Column { return wb.Column{Name: name, Width: 12, Format: format, Sum: true} }
+	amount := func(name string) wb.Column { return wb.Column{Name: name, Width: 13.5, Format: format, Sum: true} }
 	layout := wb.Layout{
 		Name: "Users", Title: "Use by user", Empty: "Nobody in the group ran a job in this quarter.",
 		Note:    "Charges in each pool's own unit. CPU-hours and GPU-hours are what the jobs held, unpriced.",
@@ -60,7 +61,7 @@ func (s *Statement) usersSheet(b *wb.Book) {
 	}
 	t := b.Table(layout)
 	for _, m := range members {
-		row := []wb.Cell{wb.Text(cmp.Or(m.User, "(unknown)")), wb.Count(m.Runs)}
+		row := []wb.Cell{wb.Text(cmp.Or(m.User, "(unknown)")), wb.Count(m.Jobs)}
 		for _, i := range pools {
 			row = append(row, wb.Hours(m.pools[i]))
 		}
@@ -115,9 +116,20 @@ func (s *Statement) adjustmentsSheet(b *wb.Book) {
 		if p.Allocation {
 			allocated, adjusted = adjusted, allocated
 		}
-		t.Row(wb.Text(s.what(p)), wb.Text(p.Pool), allocated, adjusted, wb.Text(s.On(p.Cluster, p.JobID)), wb.Text(p.Reason),
+		t.Row(wb.Text(s.what(p)), wb.Text(p.Pool), allocated, adjusted, wb.Text(s.On(p.Cluster, p.JobID)), wb.Text(reason(p)),
 			wb.Text(p.Quarter.String()), wb.Time(s.Local(p.Time)))
 	}
+}
+
+// reason spares the reader the staff's terms, where the ledger gave the reason.
+func reason(p ledger.Posting) string {
+	switch p.Kind {
+	case event.KindAward:
+		return "awarded by the centre"
+	case event.KindOwnership:
+		return "cores owned × hours owned"
+	}
+	return p.Reason
 }
 
 // scattered is the one kind of finding for groups whose stake is not a saving.
@@ -134,9 +146,9 @@ func Problem(kind string) string {
 // AdviceColumns are those of a table of advice, and AdviceRow fills them.
 func AdviceColumns() []wb.Column {
 	return []wb.Column{
-		{Name: "Problem", Width: 17, Wrap: true}, {Name: "Core-hours at stake", Width: 11.5, Format: wb.Whole},
+		{Name: "Problem", Width: 19, Wrap: true}, {Name: "Core-hours at stake", Width: 11.5, Format: wb.Whole},
 		{Name: "User", Width: 13, Wrap: true}, {Name: "Job name", Width: 15, Wrap: true}, {Name: "Jobs", Width: 7, Format: wb.Whole},
-		{Name: "Evidence, from the largest job", Width: 40, Wrap: true}, {Name: "What to do", Width: 42, Wrap: true}, {Name: "Fix for that job", Width: 33, Wrap: true},
+		{Name: "Evidence, from the largest job", Width: 40, Wrap: true}, {Name: "What to do", Width: 42, Wrap: true}, {Name: "Fix for that job", Width: 36, Wrap: true},
 	}
 }
 
@@ -144,7 +156,7 @@ func AdviceColumns() []wb.Column {
 func AdviceRow(p *period.Period, a ledger.Advice) []wb.Cell {
 	evidence := a.Evidence
 	if a.JobID != "" {
-		evidence = fmt.Sprintf("Job %s: %s", p.On(a.Cluster, a.JobID), evidence)
+		evidence = fmt.Sprintf("Job %s %s", p.On(a.Cluster, a.JobID), strings.TrimPrefix(evidence, "It "))
 	} else if p.SeveralClusters() {
 		evidence = a.Cluster + ": " + evidence
 	}
@@ -156,7 +168,7 @@ func AdviceRow(p *period.Period, a ledger.Advice) []wb.Cell {
 
 func (s *Statement) adviceSheet(b *wb.Book) {
 	t := b.Table(wb.Layout{
-		Name: "Advice", Title: "What you could save", Columns: AdviceColumns(), Empty: "Nothing to suggest: no job showed measured waste worth your time.",
+		Name: "Advice", Title: "What you could save", Columns: AdviceColumns(), Empty: "Nothing to suggest: what Slurm measured shows no waste worth your time.",
 		Note: "From what Slurm measured, the largest first. A user's jobs of one name share a line. A job can be on several lines, so they do not add up.",
 	})
 	for _, a := range s.advice {

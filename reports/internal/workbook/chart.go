@@ -21,7 +21,7 @@ type Chart struct {
 	Kind       ChartKind
 	Title      string
 	Categories string
-	LabelEvery int // category; zero for all
+	LabelEvery int // category; zero for all. LibreOffice ignores it, so leave the others' labels empty
 	Format     Format
 	Series     []Series
 }
@@ -40,8 +40,12 @@ func (s *Sheet) Charts(rows int, charts ...Chart) {
 	for i, c := range charts {
 		e := c.excel()
 		e.Dimension = excelize.ChartDimension{Width: uint(width - 4), Height: uint(rows*pixelsPerRow - 4)}
-		e.Format = excelize.GraphicOptions{OffsetX: i * width, AltText: Clean(c.Title)}
-		s.book.check(s.book.file.AddChart(s.name, "A"+strconv.Itoa(s.Next()), e))
+		column, offset := 0, i*width
+		for ; offset >= int(s.widths[column]*pixelsPerChar); column++ {
+			offset -= int(s.widths[column] * pixelsPerChar)
+		}
+		e.Format = excelize.GraphicOptions{OffsetX: offset, AltText: Clean(c.Title)}
+		s.book.check(s.book.file.AddChart(s.name, Letter(column)+strconv.Itoa(s.Next()), e))
 	}
 	for range rows {
 		s.Gap(rowHeight)

@@ -43,7 +43,7 @@ const (
 )
 
 // filterButton is the points left free under a heading, where the spreadsheet draws its filter's button.
-const filterButton = 12
+const filterButton = 10
 
 type style struct {
 	role   role

@@ -27,7 +27,12 @@ type Layout struct {
 	Empty   string // stands in place of the rows, if there are none
 	Columns []Column
 	SumBy   string // the column whose values each get a total of their own, as pools do; empty for one total
+	PrintTo string // the last column that is printed, where all would be too small to read
 	MaxRows int    // on one sheet; zero for as many as fit
+}
+
+func (l Layout) column(name string) int {
+	return slices.IndexFunc(l.Columns, func(c Column) bool { return name != "" && c.Name == name })
 }
 
 // HeadRow is the row of the headings in a table that has a title.
@@ -49,7 +54,7 @@ type Table struct {
 func (b *Book) Table(layout Layout) *Table {
 	const roomForTotals = 576
 	layout.MaxRows = cmp.Or(layout.MaxRows, excelize.TotalRows-roomForTotals)
-	t := &Table{book: b, layout: layout, sumBy: slices.IndexFunc(layout.Columns, func(c Column) bool { return c.Name == layout.SumBy })}
+	t := &Table{book: b, layout: layout, sumBy: layout.column(layout.SumBy)}
 	t.start()
 	return t
 }
@@ -60,7 +65,7 @@ func (t *Table) dress(i int, c Cell) Cell {
 	switch {
 	case columns[i].Format != "":
 		c.style.align, c.style.format = right, cmp.Or(c.style.format, columns[i].Format)
-	case i > 0 && columns[i-1].Format != "":
+	case i > 0 && (columns[i-1].Format != "" || columns[i-1].Wrap):
 		c.style.align = indented
 	}
 	c.style.wrap = columns[i].Wrap
@@ -77,7 +82,7 @@ func (t *Table) start() {
 		widths[i], width = c.Width, width+c.Width
 		heads[i] = t.dress(i, Text(c.Name).Bold())
 		heads[i].style.format, heads[i].style.role = "", filterHead
-		height = max(height, heads[i].height(c.Width)+filterButton)
+		height = max(height, heads[i].height(c.Width+1)+filterButton)
 	}
 	page := &excelize.PageLayoutOptions{Orientation: new("portrait"), FitToWidth: new(1), FitToHeight: new(0)}
 	if width > 105 {
@@ -136,7 +141,12 @@ func (t *Table) end() {
 	t.book.check(f.SetDefinedName(&excelize.DefinedName{
 		Name: "_xlnm.Print_Titles", RefersTo: fmt.Sprintf("'%s'!$%d:$%[2]d", s.name, t.head), Scope: s.name,
 	}))
+	if i := t.layout.column(t.layout.PrintTo); i >= 0 {
+		area := fmt.Sprintf("'%s'!$A$1:$%s$%d", s.name, Letter(i), last+2+len(t.sums))
+		t.book.check(f.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", RefersTo: area, Scope: s.name}))
+	}
 	if last < first {
+		s.Gap(4)
 		s.Paragraph(Text(t.layout.Empty))
 		return
 	}
