@@ -9,6 +9,7 @@ import (
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/fairtree"
+	"corehours/scheduler/internal/plan"
 )
 
 const (
@@ -57,7 +58,7 @@ func (e *engine) enqueue(j *job) {
 	for i, choice := range j.choices {
 		w := &j.waiters[i]
 		*w = waiter{job: j, Choice: choice, tier: choice.Partition.PriorityTier, arrival: j.arrival}
-		w.Shape.waiting++
+		w.waiting++
 		e.queue.add(w)
 	}
 	if until := e.patientUntil(j); until > e.now {
@@ -83,7 +84,7 @@ func (e *engine) leaveQueue(j *job) {
 		w := &j.waiters[i]
 		e.plan.Drop(w.hold)
 		e.queue.remove(w)
-		if w.Shape.waiting--; w.Shape.waiting == 0 && w.view != nil && e.views > maxIdleViews {
+		if w.waiting--; w.waiting == 0 && w.view != nil && e.views > maxIdleViews {
 			w.view = nil
 			e.views--
 		}
@@ -141,25 +142,23 @@ func (e *engine) vacate(j *job, shares []alloc.Share) {
 	e.markFreed()
 }
 
-// take and release keep the machine, the plan and the meter in step.
 func (e *engine) take(j *job, shares []alloc.Share) {
 	e.Machine.Take(shares)
-	for i := range shares {
-		part := partOf(&shares[i])
-		up := e.nodes[part.Node].outages == 0
-		e.meter.count(e.plan, part.Node, up, -1)
-		e.plan.Occupy(part, j.expected)
-		e.meter.count(e.plan, part.Node, up, +1)
-	}
+	e.follow(j, shares, (*plan.Plan).Occupy)
 }
 
 func (e *engine) release(j *job, shares []alloc.Share) {
 	e.Machine.Release(shares)
+	e.follow(j, shares, (*plan.Plan).Vacate)
+}
+
+// follow keeps the plan and the meter in step with the machine.
+func (e *engine) follow(j *job, shares []alloc.Share, change func(*plan.Plan, plan.Part, calendar.Time)) {
 	for i := range shares {
 		part := partOf(&shares[i])
 		up := e.nodes[part.Node].outages == 0
 		e.meter.count(e.plan, part.Node, up, -1)
-		e.plan.Vacate(part, j.expected)
+		change(e.plan, part, j.expected)
 		e.meter.count(e.plan, part.Node, up, +1)
 	}
 }
