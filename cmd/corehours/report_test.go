@@ -188,8 +188,8 @@ func TestStatements(t *testing.T) {
 	t.Run("an open quarter", func(t *testing.T) {
 		draft := openBook(t, "statements/2026Q2/smith.xlsx")
 		tieToBalances(t, draft, openBook(t, "statements/2026Q2/_centre.xlsx"), "2026Q2")
-		// 4,660 are left on 11 May, and 144 go each day.
-		draft.says("Summary", "DRAFT", "The data reach to 11 May 2026, 00:00 CEST", "lasts until 12 June", "Previous quarters", "correction to 2026Q1 +918")
+		// 4,770 are left on 11 May, and 144 go each day.
+		draft.says("Summary", "DRAFT", "The data reach to 11 May 2026, 00:00 CEST", "lasts until 13 June", "Previous quarters", "correction to 2026Q1 +918")
 		draft.says("Adjustments", "late record of the job", "newer record of the job", "agreed")
 	})
 
