@@ -44,8 +44,7 @@ func (t *Tx) postByHand(ctx context.Context, entries ...event.Allotment) error {
 		return err
 	}
 	t.settled = false
-	defer t.db.Stage(allotments.Batch(entries))()
-	return t.post(ctx, "select 0 as run, * from staged()")
+	return t.postAmounts(ctx, entries)
 }
 
 // Portion says how much of a charge to refund: an amount, a part in millionths, or with neither all that is left.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"corehours/ledger/calendar"
 	"corehours/ledger/event"
@@ -49,15 +50,17 @@ var chunkRuns = 15 * 2048
 // maxRejects is more bad rows than any export of the right kind has.
 const maxRejects = 100_000
 
-// loader gathers a source's events, and stores each chunk of runs while the next is read.
+// loader gathers a source's events. Its runs pass three stages at once: while one chunk is read,
+// the one before is merged and priced, and the one before that is written.
 type loader struct {
 	*Tx
 	source Source
 	counts Counts
 
-	filling, storing []runRow
-	due              []chargeRow // of the chunk being stored
-	stored           chan error  // of the chunk being stored; nil if there is none
+	filling, second, third []runRow // the buffers of the three stages
+	merging, writing       stage
+	unwritten              runWrite
+	due                    []chargeRow // of the chunk being merged
 
 	nodes        []event.Node
 	outages      []event.Outage
@@ -65,22 +68,25 @@ type loader struct {
 	associations []event.Association
 	rejects      []event.Reject
 	setAside     int64
-	cleared      []int64 // rejects that the chunk being stored has answered
+	cleared      []int64 // rejects that the chunk being merged has answered
 }
 
 // Load stores a source's events, and prices the runs that are new or changed.
 func (t *Tx) Load(ctx context.Context, source Source) (Counts, error) {
 	l := &loader{Tx: t, source: source}
 	t.settled = false
-	// Reading keeps the other core busy. Given a second thread, DuckDB only spins while that one inserts.
-	if err := t.db.Exec(ctx, "set threads = 1"); err != nil {
+	// Given a second thread, DuckDB only spins while the first inserts. Compressing each row group as it fills keeps the stages in step.
+	if err := t.db.Exec(ctx, "set threads = 1; set write_buffer_row_group_count = 1"); err != nil {
 		return Counts{}, err
 	}
 	reading, err := source.Read(func(e event.Event) error { return l.add(ctx, e) })
 	if err == nil {
 		err = l.flush(ctx)
 	}
-	if err = errors.Join(err, l.wait()); err != nil {
+	if err == nil {
+		err = l.drain(ctx)
+	}
+	if err = errors.Join(err, l.merging.wait(), l.writing.wait()); err != nil {
 		return Counts{}, err
 	}
 	if err := t.db.Exec(ctx, "reset threads"); err != nil {
@@ -118,33 +124,60 @@ func (l *loader) add(ctx context.Context, e event.Event) error {
 		}
 		l.rejects = append(l.rejects, e)
 	}
-	if len(l.filling)+len(l.nodes)+len(l.outages)+len(l.samples)+len(l.associations)+len(l.rejects) < chunkRuns {
+	if len(l.filling)+l.others() < chunkRuns {
 		return nil
 	}
 	return l.flush(ctx)
 }
 
+// others counts the gathered events that are not runs.
+func (l *loader) others() int {
+	return len(l.nodes) + len(l.outages) + len(l.samples) + len(l.associations) + len(l.rejects)
+}
+
 // flush stores what has been gathered. The runs go on being stored after it returns.
 func (l *loader) flush(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{
-		func(context.Context) error { return l.wait() },
-		l.storeNodes, l.storeAssociations, l.storeOutages, l.storeSamples, l.storeRejects, l.preparePricer,
-	} {
-		if err := step(ctx); err != nil {
-			return err
-		}
+	if err := l.merging.wait(); err != nil {
+		return err
 	}
-	l.nodes, l.outages, l.samples, l.associations, l.rejects = nil, nil, nil, nil, nil
-	if len(l.filling) > 0 {
-		l.filling, l.storing, l.stored = l.storing[:0], l.filling, make(chan error, 1)
-		go func() { l.stored <- l.storeRuns(ctx, l.storing) }()
+	if l.others() > 0 || l.pricer == nil {
+		for _, step := range []func(context.Context) error{
+			l.drain, l.storeNodes, l.storeAssociations, l.storeOutages, l.storeSamples, l.storeRejects, l.preparePricer,
+		} {
+			if err := step(ctx); err != nil {
+				return err
+			}
+		}
+		l.nodes, l.outages, l.samples, l.associations, l.rejects = nil, nil, nil, nil, nil
+	}
+	if chunk := l.filling; len(chunk) > 0 {
+		l.filling, l.second, l.third = slices.Grow(l.third[:0], len(chunk)), chunk, l.second
+		l.merging.start(func() error { return l.storeRuns(ctx, chunk) })
 	}
 	return nil
 }
 
-func (l *loader) wait() (err error) {
-	if l.stored != nil {
-		err, l.stored = <-l.stored, nil
+// drain writes all the runs that were flushed, and leaves the connection free.
+func (l *loader) drain(ctx context.Context) error {
+	if err := errors.Join(l.merging.wait(), l.writing.wait()); err != nil {
+		return err
+	}
+	l.startWriting(ctx)
+	return l.writing.wait()
+}
+
+// stage does one piece of work at a time in the background.
+type stage struct{ done chan error }
+
+func (s *stage) start(work func() error) {
+	done := make(chan error, 1)
+	s.done = done
+	go func() { done <- work() }()
+}
+
+func (s *stage) wait() (err error) {
+	if s.done != nil {
+		err, s.done = <-s.done, nil
 	}
 	return err
 }

@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 
 	"corehours/ledger/calendar"
@@ -15,25 +17,37 @@ import (
 type runIndex struct {
 	cal  calendar.Calendar
 	rows []runRow
-	at   map[runKey]int
+	at   map[uint64]int32 // by a hash, which a map takes several times as fast as the names themselves
 }
 
-type runKey struct {
-	cluster, id string
-	submit      calendar.Time
+var runSeed = maphash.MakeSeed()
+
+// slot returns where in the map a run is, or would go.
+func (x *runIndex) slot(cluster, id string, submit calendar.Time) (key uint64, i int, found bool) {
+	for key = maphash.String(runSeed, id) + uint64(submit)<<20; ; key++ {
+		at, taken := x.at[key]
+		if !taken {
+			return key, 0, false
+		}
+		if r := &x.rows[at]; r.Submit == submit && r.Cluster == cluster && (r.JobIDRaw == id || r.JobID == id) {
+			return key, int(at), true
+		}
+	}
 }
 
 func (x *runIndex) put(i int) {
 	r := &x.rows[i]
-	if x.at[runKey{r.Cluster, r.JobIDRaw, r.Submit}] = i; r.JobID != r.JobIDRaw {
-		x.at[runKey{r.Cluster, r.JobID, r.Submit}] = i
+	key, _, _ := x.slot(r.Cluster, r.JobIDRaw, r.Submit)
+	if x.at[key] = int32(i); r.JobID != r.JobIDRaw {
+		key, _, _ = x.slot(r.Cluster, r.JobID, r.Submit)
+		x.at[key] = int32(i)
 	}
 }
 
 func (x *runIndex) findAt(r *event.Run, submit calendar.Time) (int, bool) {
-	i, ok := x.at[runKey{r.Cluster, r.JobIDRaw, submit}]
+	_, i, ok := x.slot(r.Cluster, r.JobIDRaw, submit)
 	if !ok && r.JobID != r.JobIDRaw {
-		i, ok = x.at[runKey{r.Cluster, r.JobID, submit}]
+		_, i, ok = x.slot(r.Cluster, r.JobID, submit)
 	}
 	return i, ok
 }
@@ -50,14 +64,18 @@ func (x *runIndex) find(r *event.Run) (int, bool) {
 	return 0, false
 }
 
-// storeRuns merges a chunk of records with what is stored, and writes the runs that are new or changed, with their charges.
+// storeRuns merges a chunk of records with what is stored, and prepares the writing of the runs that are new or changed.
 func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
-	stored, err := l.storedLike(ctx, chunk)
-	if err != nil {
+	if err := l.writing.wait(); err != nil {
 		return err
 	}
+	stored, err := l.storedLike(ctx, chunk)
+	if err = errors.Join(err, l.recallLabels(ctx)); err != nil {
+		return err
+	}
+	l.startWriting(ctx)
 	// The chunk is compacted in place: a record moves down over those that merged into others.
-	index := runIndex{l.policy.Calendar, chunk, make(map[runKey]int, len(chunk))}
+	index := runIndex{l.policy.Calendar, chunk, make(map[uint64]int32, len(chunk))}
 	before := map[int]*runRow{} // what the ledger held, by place in the chunk
 	kept := 0
 	for i := range chunk {
@@ -81,7 +99,8 @@ func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
 		chunk[at] = *record
 		index.put(at)
 	}
-	return l.writeRuns(ctx, chunk[:kept], before)
+	l.unwritten = l.prepareWrite(chunk[:kept], before)
+	return nil
 }
 
 // merge turns a record into all that is known of its run, and counts it.
@@ -105,10 +124,10 @@ var submitTimes = duck.Table[calendar.Time]{Columns: []duck.Column[calendar.Time
 	duck.Int("submit", func(t *calendar.Time) *calendar.Time { return t }),
 }}
 
-// storedLike returns the stored runs that were submitted in the same second as one of the chunk.
+// storedLike returns the runs, stored or about to be, that were submitted in the same second as one of the chunk.
 // In an export that goes forward in time there are few to look for.
 func (l *loader) storedLike(ctx context.Context, chunk []runRow) (*runIndex, error) {
-	index := &runIndex{cal: l.policy.Calendar, at: map[runKey]int{}}
+	index := &runIndex{cal: l.policy.Calendar, at: map[uint64]int32{}}
 	var times []calendar.Time
 	for i := range chunk {
 		if submit := chunk[i].Submit; submit <= l.latest+7200 && (i == 0 || submit != chunk[i-1].Submit) {
@@ -122,8 +141,14 @@ func (l *loader) storedLike(ctx context.Context, chunk []runRow) (*runIndex, err
 		return index, nil
 	}
 	defer l.db.Stage(submitTimes.Batch(times))()
-	var err error
-	index.rows, err = runs.Select(ctx, l.db, fmt.Sprintf("%s and submit between %d and %d and submit in (from staged())", live, slices.Min(times), slices.Max(times)))
+	first, last := slices.Min(times), slices.Max(times)
+	rows, err := runs.Select(ctx, l.db, fmt.Sprintf("%s and submit between %d and %d and submit in (from staged())", live, first, last))
+	index.rows = slices.DeleteFunc(rows, func(r runRow) bool { return l.unwritten.superseded[r.id] })
+	for i := range l.unwritten.rows {
+		if r := &l.unwritten.rows[i]; r.Submit >= first && r.Submit <= last {
+			index.rows = append(index.rows, *r)
+		}
+	}
 	for i := range index.rows {
 		index.put(i)
 	}
@@ -143,57 +168,4 @@ func (t *Tx) widen(cluster string, span calendar.Span) {
 	if span != known {
 		t.reach[cluster] = span
 	}
-}
-
-// writeRuns writes the rows that differ from what the ledger held before.
-func (l *loader) writeRuns(ctx context.Context, rows []runRow, before map[int]*runRow) error {
-	var superseded []RunID
-	var bill event.Bill
-	kept := 0
-	for i := range rows {
-		if old := before[i]; old != nil {
-			if old.Record == rows[i].Record {
-				continue
-			}
-			superseded = append(superseded, old.id)
-			l.pricer.Price(&old.Run, &bill)
-			l.addNodeUse(bill.Uses, -1)
-		}
-		rows[kept], kept = rows[i], kept+1
-	}
-	rows = rows[:kept]
-	if err := l.supersede(ctx, superseded, runRows.Name, chargeRows.Name); err != nil {
-		return err
-	}
-	inserted := make(chan error, 1)
-	go func() { inserted <- l.insertRuns(ctx, rows) }()
-	l.due = l.due[:0]
-	for i := range rows {
-		l.pricer.Price(&rows[i].Run, &bill)
-		l.addNodeUse(bill.Uses, 1)
-		l.noteUnknown(rows[i].Cluster, bill.UnknownNodes)
-		l.due = appendCharges(l.due, &rows[i], bill.Charges)
-	}
-	if err := <-inserted; err != nil {
-		return err
-	}
-	if err := l.insertCharges(ctx, l.due); err != nil {
-		return err
-	}
-	return l.closeCleared(ctx)
-}
-
-// supersede ends the current rows of some runs.
-func (t *Tx) supersede(ctx context.Context, ids []RunID, tables ...string) error {
-	for _, table := range tables {
-		if len(ids) == 0 {
-			break
-		}
-		err := runIDs.Exec(ctx, t.db, ids, fmt.Sprintf("update %s set until = %d where %s and run between %d and %d and run in (from staged())",
-			table, t.batch, live, slices.Min(ids), slices.Max(ids)))
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +21,14 @@ import (
 	"corehours/ledger/internal/duck"
 )
 
-// onlyReading returns a query as a table expression, or refuses it. A read-only file is not enough: COPY could still overwrite it.
-func (s *Snapshot) onlyReading(query string) (string, error) {
+// selected makes a query a table expression, in which DuckDB takes nothing but one SELECT.
+// A read-only file is not enough: COPY could still overwrite it.
+func selected(query string) string { return "query(" + duck.Quote(query) + ")" }
+
+// blame returns what is wrong with a query as it was typed, or else the failure itself.
+func (s *Snapshot) blame(query string, failure error) error {
 	errWrites := errors.New("sql only reads, one SELECT at a time (a PIVOT needs its IN list); change the books with grant, refund, transfer or ingest")
-	err := s.db.Raw(func(conn any) error {
+	return cmp.Or(s.db.Raw(func(conn any) error {
 		// Unlike PrepareContext, this runs nothing.
 		statement, err := conn.(*duckdb.Conn).Prepare(query)
 		if err != nil {
@@ -37,8 +42,7 @@ func (s *Snapshot) onlyReading(query string) (string, error) {
 			return errWrites
 		}
 		return err
-	})
-	return "query(" + duck.Quote(query) + ")", err
+	}), failure)
 }
 
 // Encoding is a file format that DuckDB itself writes.
@@ -52,20 +56,16 @@ const (
 )
 
 // Encode writes the result of one SELECT statement to w.
-func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, w io.Writer) error {
-	from, err := s.onlyReading(query)
-	if err != nil {
-		return err
-	}
-	columns := "*"
+func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, w io.Writer) (err error) {
+	from, columns := selected(query), "*"
 	if encoding == Parquet { // which would store a HUGEINT, the type of a sum, as floating point
 		if _, columns, err = s.describe(ctx, from, false); err != nil {
-			return err
+			return s.blame(query, err)
 		}
 	}
 	path := filepath.Join(s.tempDir, "result")
 	if err := s.db.Exec(ctx, fmt.Sprintf("copy (select %s from %s) to %s (%s)", columns, from, duck.Quote(path), encoding)); err != nil {
-		return err
+		return s.blame(query, err)
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -118,13 +118,10 @@ func (s *Snapshot) arrowType(name string) (kind arrow.DataType, cast string) {
 // Query runs one SELECT statement, and gives its result as Arrow record batches: at least one, which may be empty.
 // Lists, intervals and other rare types come as text.
 func (s *Snapshot) Query(ctx context.Context, query string, visit func(arrow.RecordBatch) error) error {
-	from, err := s.onlyReading(query)
-	if err != nil {
-		return err
-	}
+	from := selected(query)
 	schema, columns, err := s.describe(ctx, from, true)
 	if err != nil {
-		return err
+		return s.blame(query, err)
 	}
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
 	targets := func(row *[]any) []any {

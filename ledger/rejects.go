@@ -61,12 +61,6 @@ func (l *loader) clearRejects(run *event.Run, unchanged bool) {
 	}
 }
 
-func (l *loader) closeCleared(ctx context.Context) error {
-	ids := l.cleared
-	l.cleared, l.outcome.Cleared = nil, l.outcome.Cleared+len(ids)
-	return l.endRejects(ctx, ids)
-}
-
 var rejectIDs = duck.Table[int64]{Columns: []duck.Column[int64]{duck.Int("id", func(id *int64) *int64 { return id })}}
 
 func (t *Tx) endRejects(ctx context.Context, ids []int64) error {

@@ -43,6 +43,9 @@ func (t *Tx) reprice(ctx context.Context) error {
 	if t.staleFrom == calendar.Forever {
 		return nil
 	}
+	if err := t.recallLabels(ctx); err != nil {
+		return err
+	}
 	first := t.policy.Calendar.Quarter(t.staleFrom)
 	maps.DeleteFunc(t.nodeUse, func(key nodeUseKey, _ event.Amount) bool { return key.quarter >= first })
 	clear(t.unknown)
@@ -62,7 +65,8 @@ func (t *Tx) reprice(ctx context.Context) error {
 			page := due
 			t.outcome.Repriced += len(ids)
 			ids, due = ids[:0], due[:0]
-			return t.insertCharges(ctx, page)
+			t.labelCharges(page)
+			return t.db.Insert(ctx, t.chargeInsertions(page)...)
 		})
 	t.staleFrom = calendar.Forever
 	if err != nil {

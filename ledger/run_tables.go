@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -89,33 +90,23 @@ var runRows = duck.Table[runRow]{
 	Name: "books.run_rows", Columns: slices.Concat(runValues, storedIDColumns(func(r *runRow) *storedID { return &r.storedID })),
 }
 
-// label is the text of a run or a charge, in the order of its table's columns.
-type label [9]string
-
-func labelTable(name string, columns ...string) duck.Labels[label] {
-	table := duck.Table[label]{Name: name}
-	for i, column := range columns {
-		table.Columns = append(table.Columns, duck.Text(column, func(l *label) *string { return &l[i] }))
-	}
-	return duck.Labels[label]{Table: table}
-}
-
 var (
-	runLabels    = labelTable("books.run_labels", "cluster", "state", "account", "user_name", "partition", "qos", "reservation", "constraints")
-	chargeLabels = labelTable("books.charge_labels", "cluster", "state", "account", "user_name", "quarter", "group_name", "pool", "driver", "rule")
+	runLabels    = duck.NewLabels("books.run_labels", "cluster", "state", "account", "user_name", "partition", "qos", "reservation", "constraints")
+	chargeLabels = duck.NewLabels("books.charge_labels", "cluster", "state", "account", "user_name", "quarter", "group_name", "pool", "driver", "rule")
 )
 
-// insertRuns sets nothing in the rows but their storedID, so they may be priced meanwhile.
-func (t *Tx) insertRuns(ctx context.Context, rows []runRow) error {
-	err := t.runLabels.Number(ctx, t.db, len(rows), func(i int) (label, *int64) {
-		r := &rows[i]
-		r.setJob(r.JobID, r.JobIDRaw)
-		return label{r.Cluster, string(r.State), r.Account, r.User, r.Partition, r.QOS, r.Reservation, r.Constraints}, &r.label
-	})
-	if err != nil || len(rows) == 0 {
-		return err
-	}
-	return t.db.InsertSparse(ctx, runRows.Name, t.batch, runRows.Batch(rows))
+// recallLabels must precede labelRun and labelCharges, which leave the database alone.
+func (t *Tx) recallLabels(ctx context.Context) error {
+	return errors.Join(t.runLabels.Recall(ctx, t.db), t.chargeLabels.Recall(ctx, t.db))
+}
+
+func (t *Tx) labelRun(r *runRow) {
+	r.setJob(r.JobID, r.JobIDRaw)
+	r.label = t.runLabels.Number(r.Cluster, string(r.State), r.Account, r.User, r.Partition, r.QOS, r.Reservation, r.Constraints)
+}
+
+func (t *Tx) runInsertions(labelled []runRow) []duck.Insertion {
+	return []duck.Insertion{t.runLabels.Added(), runRows.Insertion(t.batch, labelled)}
 }
 
 type chargeRow struct {
@@ -167,18 +158,16 @@ var chargeRows = duck.Table[chargeRow]{Name: "books.charge_rows", Columns: slice
 	[]duck.Column[chargeRow]{duck.Derived("cpus_less_cores", func(c *chargeRow) int64 { return int64(c.CPUs - c.Cores) })},
 )}
 
-func (t *Tx) insertCharges(ctx context.Context, rows []chargeRow) error {
-	var quarter calendar.Quarter
-	var name string
-	err := t.chargeLabels.Number(ctx, t.db, len(rows), func(i int) (label, *int64) {
+func (t *Tx) labelCharges(rows []chargeRow) {
+	for i := range rows {
 		c := &rows[i]
-		if c.setJob(c.jobID, c.jobIDRaw); c.Quarter != quarter {
-			quarter, name = c.Quarter, c.Quarter.String()
+		if c.setJob(c.jobID, c.jobIDRaw); c.Quarter != t.named.quarter {
+			t.named.quarter, t.named.name = c.Quarter, c.Quarter.String()
 		}
-		return label{c.cluster, string(c.state), c.account, c.user, name, c.Group, string(c.Pool), string(c.Driver), c.Rule}, &c.label
-	})
-	if err != nil || len(rows) == 0 {
-		return err
+		c.label = t.chargeLabels.Number(c.cluster, string(c.state), c.account, c.user, t.named.name, c.Group, string(c.Pool), string(c.Driver), c.Rule)
 	}
-	return t.db.InsertSparse(ctx, chargeRows.Name, t.batch, chargeRows.Batch(rows))
+}
+
+func (t *Tx) chargeInsertions(labelled []chargeRow) []duck.Insertion {
+	return []duck.Insertion{t.chargeLabels.Added(), chargeRows.Insertion(t.batch, labelled)}
 }

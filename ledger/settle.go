@@ -64,10 +64,11 @@ func (b *Books) closed(ctx context.Context) ([]calendar.Quarter, error) {
 }
 
 // post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool and amount.
-// What belongs to a closed quarter goes to the next open one.
+// It is asked twice, so it must not sum the totals. What belongs to a closed quarter goes to the next open one.
 func (t *Tx) post(ctx context.Context, query string) error {
+	last, errLast := duck.Value[int64](ctx, t.db, "select coalesce(max(total), 0) from books.totals")
 	closed, err := t.closed(ctx)
-	if err != nil {
+	if err = errors.Join(err, errLast); err != nil {
 		return err
 	}
 	posted := "quarter"
@@ -82,22 +83,29 @@ func (t *Tx) post(ctx context.Context, query string) error {
 		}
 		posted += " else quarter end"
 	}
-	result, err := t.db.ExecContext(ctx, fmt.Sprintf(
-		"insert into books.entries select %d, run, kind, quarter, %s, group_name, pool, amount from (%s\n) where amount <> 0", t.batch, posted, query))
+	result, err := t.db.ExecContext(ctx, fmt.Sprintf(script("add_totals"), t.batch, last, posted, query))
 	if err != nil {
 		return err
 	}
 	if n, err := result.RowsAffected(); err != nil || n == 0 {
 		return err
 	}
-	return t.db.Exec(ctx, script("add_totals"), t.batch)
+	return t.db.Exec(ctx, fmt.Sprintf(script("add_entries"), t.batch, query, last))
 }
 
 // postCharges posts for the runs that this batch touched. Those that it added have nothing posted, and need no sums.
 func (t *Tx) postCharges(ctx context.Context) error {
-	first := t.firstUnposted
-	t.firstUnposted = t.nextRun
-	return t.post(ctx, fmt.Sprintf(script("charges_due"), t.batch, first))
+	first, touched := t.firstUnposted, t.touched
+	t.firstUnposted, t.touched = t.nextRun, false
+	if touched {
+		if err := t.post(ctx, fmt.Sprintf(script("charges_due"), t.batch, first)); err != nil {
+			return err
+		}
+	}
+	if first == t.nextRun {
+		return nil
+	}
+	return t.post(ctx, fmt.Sprintf("select run, 'charge' as kind, quarter, group_name, pool, -amount as amount from books.charges where run >= %d and %s", first, live))
 }
 
 func (t *Tx) postRefunds(ctx context.Context) error {
@@ -125,12 +133,21 @@ func (t *Tx) postAllotments(ctx context.Context) error {
 			return err
 		}
 		unstage := t.db.Stage(allotments.Batch(t.pricer.Allot(period)))
-		err = t.post(ctx, script("allotments_due"))
-		if unstage(); err != nil {
+		due, err := duck.All(ctx, t.db, allotments.Fields, script("allotments_due"))
+		if unstage(); err == nil && len(due) > 0 {
+			err = t.postAmounts(ctx, due)
+		}
+		if err != nil {
 			return err
 		}
 		done = period
 	}
+}
+
+// postAmounts posts entries that belong to no run.
+func (t *Tx) postAmounts(ctx context.Context, entries []event.Allotment) error {
+	defer t.db.Stage(allotments.Batch(entries))()
+	return t.post(ctx, "select 0 as run, * from staged()")
 }
 
 // period gathers what allotments depend on. It spans the given quarter too, if there is one.
@@ -169,10 +186,19 @@ func (t *Tx) review(ctx context.Context) (err error) {
 	o.Overdue, errOverdue = duck.Values[string](ctx, t.db, `select job_id from books.runs
 		where since = ? and unfinished and books.overdue(start, submit, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
 	if t.firstRun > 1 && t.nextRun > t.firstRun {
-		o.Shifted, errShifted = duck.Values[string](ctx, t.db, fmt.Sprintf(script("shifted_runs"), t.firstRun))
+		o.Shifted, errShifted = t.shifted(ctx)
 	}
 	o.Moves, errMoves = duck.All(ctx, t.db, func(m *Move) []any {
 		return []any{duck.ScanQuarter(&m.Quarter), duck.ScanQuarter(&m.Posted), &m.Group, &m.Pool, &m.Amount}
 	}, "select quarter, posted, group_name, pool, sum(amount)::bigint as moved from books.totals where since = ? group by all having moved <> 0 order by all", t.batch)
 	return cmp.Or(err, errOverdue, errShifted, errMoves)
+}
+
+// shifted finds the bounds first: only as constants do they keep DuckDB from reading every stored run.
+func (t *Tx) shifted(ctx context.Context) ([]string, error) {
+	var first, last int64
+	if err := t.db.QueryRowContext(ctx, "select min(submit), max(submit) from books.run_rows where run >= ?", int64(t.firstRun)).Scan(&first, &last); err != nil {
+		return nil, err
+	}
+	return duck.Values[string](ctx, t.db, fmt.Sprintf(script("shifted_runs"), t.firstRun, first, last))
 }

@@ -50,10 +50,15 @@ type Tx struct {
 	firstRun      RunID  // the first that this batch adds
 	firstUnposted RunID
 	nextRun       RunID
+	touched       bool          // whether charges were superseded since they were last posted
 	latest        calendar.Time // no stored run was submitted later
 	staleFrom     calendar.Time // stored charges from this time on may not be what is due
 
-	runLabels, chargeLabels duck.Labels[label]
+	runLabels, chargeLabels duck.Labels
+	named                   struct { // the last quarter in a label
+		quarter calendar.Quarter
+		name    string
+	}
 
 	reach   map[string]calendar.Span
 	nodeUse map[nodeUseKey]event.Amount

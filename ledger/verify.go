@@ -73,5 +73,5 @@ func (b *Books) verify(ctx context.Context, policy Policy) (v Verdict, err error
 		}
 		v.Faults = append(v.Faults, faults...)
 	}
-	return v, b.db.QueryRowContext(ctx, "select (select count(*) from books.entries), (select count(*) from books.closings)").Scan(&v.Entries, &v.ClosedQuarters)
+	return v, b.db.QueryRowContext(ctx, "select (select count(*) from books.entry_rows), (select count(*) from books.closings)").Scan(&v.Entries, &v.ClosedQuarters)
 }

@@ -25,16 +25,17 @@ func TestVerifyCatchesATamperedRow(t *testing.T) {
 		t.Fatal(faults)
 	}
 	for tampering, want := range map[string]string{
-		"update books.run_rows set mem_mib = 1024 where run = 1":                     "job 1 on c: its stored charge is not what its record gives",
-		"update books.charge_rows set amount = amount - 1 where run = 2":             "job 2 on c: its stored charge",
-		"update books.charge_labels set group_name = 'z' where group_name = 'b'":     "job 2 on c: its stored charge",
-		"delete from books.run_rows where run = 2":                                   "job 2 on c: it has a charge but no record",
-		"update books.entries set amount = 0 where kind = 'charge' and run = 2":      "job 2 on c: its entries for b in 2026Q1 guest are off from its charge by 20.0000",
-		"update books.entries set amount = 2 * amount where kind = 'refund'":         "refund for a in 2026Q1 owner: the entries are off by 9.0000",
-		"update books.entries set amount = 0 where kind = 'transfer' and amount < 0": "the transfer in batch 2 sums to 1.0000",
-		"update books.totals set amount = amount + 1 where kind = 'ownership'":       "ownership for a in 2026Q1 owner",
-		"update books.closed_balances set used = 0":                                  "not the one that the quarter was closed with",
-		"update books.hardware set cores = 12":                                       "differs from the ledger",
+		"update books.run_rows set mem_mib = 1024 where run = 1":                       "job 1 on c: its stored charge is not what its record gives",
+		"update books.charge_rows set amount = amount - 1 where run = 2":               "job 2 on c: its stored charge",
+		"update books.charge_labels set group_name = 'z' where group_name = 'b'":       "job 2 on c: its stored charge",
+		"delete from books.run_rows where run = 2":                                     "job 2 on c: it has a charge but no record",
+		"update books.entry_rows set amount = 0 where run = 2":                         "job 2 on c: its entries for b in 2026Q1 guest are off from its charge by 20.0000",
+		"update books.entry_rows set amount = 2 * amount where run = 1 and amount > 0": "refund for a in 2026Q1 owner: the entries are off by 9.0000",
+		"update books.entry_rows set amount = 0 where run = 0 and amount < 0":          "the transfer in batch 2 sums to 1.0000",
+		"update books.totals set amount = amount + 1 where kind = 'ownership'":         "ownership for a in 2026Q1 owner",
+		"delete from books.totals where kind = 'transfer'":                             "a lost total",
+		"update books.closed_balances set used = 0":                                    "not the one that the quarter was closed with",
+		"update books.hardware set cores = 12":                                         "differs from the ledger",
 	} {
 		f.must(f.db.Exec(t.Context(), "begin; "+tampering))
 		if faults := f.faults(); !slices.ContainsFunc(faults, func(fault string) bool { return strings.Contains(fault, want) }) {

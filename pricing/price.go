@@ -73,17 +73,20 @@ func (p *Pricer) price(run *event.Run, bill *event.Bill, why *Explanation) {
 }
 
 func (p *Pricer) findNodes(run *event.Run) {
-	p.held = p.held[:0]
-	if !strings.ContainsAny(run.NodeList, "[, ") {
-		p.held = append(p.held, p.node(run.Cluster, run.NodeList))
+	if held, ok := p.lists[nodeName{run.Cluster, run.NodeList}]; ok {
+		p.held = held
 		return
 	}
 	names, _ := hostlist.Expand(run.NodeList)
-	for _, name := range names {
-		p.held = append(p.held, p.node(run.Cluster, name))
+	p.held = make([]*node, len(names))
+	for i, name := range names {
+		p.held[i] = p.node(run.Cluster, name)
 	}
 	if len(p.held) == 0 { // a list that cannot be read is one node of unknown size, and is reported as such
-		p.held = append(p.held, &node{name: run.NodeList})
+		p.held = append(p.held, &node{name: strings.Clone(run.NodeList)})
+	}
+	if len(p.held) <= longestCachedList {
+		remember(p.lists, nodeName{strings.Clone(run.Cluster), strings.Clone(run.NodeList)}, p.held)
 	}
 }
 

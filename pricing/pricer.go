@@ -22,6 +22,7 @@ type Pricer struct {
 	parents     map[accountName]string
 
 	groups  map[accountName]string
+	lists   map[nodeName][]*node // by host list
 	matches map[runClass][]*rule
 	rates   map[string][]rates
 	quarter calendar.Quarter
@@ -39,14 +40,17 @@ type (
 	}
 )
 
-// cacheLimit bounds each cache, whatever the variety of runs.
-const cacheLimit = 1 << 16
+// These bound the caches, whatever the variety of runs.
+const (
+	cacheLimit        = 1 << 16
+	longestCachedList = 64
+)
 
 // New prepares to price runs. It keeps pointers into facts.Nodes.
 func New(policy *Policy, facts event.Facts) (*Pricer, error) {
 	p := &Pricer{
 		policy: policy, nodes: map[nodeName]*node{}, listed: map[string]string{}, parents: map[accountName]string{},
-		groups: map[accountName]string{}, matches: map[runClass][]*rule{}, rates: map[string][]rates{},
+		groups: map[accountName]string{}, lists: map[nodeName][]*node{}, matches: map[runClass][]*rule{}, rates: map[string][]rates{},
 	}
 	for i, r := range slices.Concat(policy.Rules, []Rule{{Span: calendar.Always}}) {
 		parsed, err := formula.Parse(cmp.Or(r.Formula, DefaultFormula))

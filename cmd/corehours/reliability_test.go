@@ -78,7 +78,7 @@ func TestKilledAtAnyMoment(t *testing.T) {
 func TestFullDisk(t *testing.T) {
 	before, after, goBack := twoStates(t)
 	// The site moves onto a small disk of its own where the system allows one. A limit on the size of files does everywhere.
-	scripts := []string{"ulimit -f 200; corehours ingest second.txt"}
+	scripts := []string{"trap '' XFSZ; ulimit -f 200; corehours ingest second.txt"}
 	if exec.Command("unshare", "-rm", "sh", "-c", "mount -t tmpfs none .").Run() == nil {
 		for _, spare := range []int{200, 4500} {
 			scripts = append(scripts, fmt.Sprintf(`exec unshare -rm sh -c 'mkdir -p small

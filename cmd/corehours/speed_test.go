@@ -58,6 +58,7 @@ func loadLedger(b *testing.B, quarters int64) loaded {
 	l := loaded{dir: b.TempDir(), quarters: quarters}
 	writeLargeSite(b, l.dir)
 	writeJobs(b, l.dir+"/jobs.txt", jobSpec{first: 1, count: quarters * *speedJobs, seconds: quarters * quarterSeconds})
+	syscall.Sync() // or the export's own writing is timed too
 	l.took, l.peakMiB = l.ingest(b, "jobs.txt")
 	return l
 }
@@ -100,6 +101,13 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 	}
 	defer snapshot.Close()
 	a, job := &app{stdout: io.Discard}, fmt.Sprint(*speedJobs*4+12345)
+	explain := func() error {
+		runs, err := (&jobFlags{}).find(ctx, snapshot.Books, snapshot.Calendar, job)
+		if err != nil {
+			return err
+		}
+		return a.explain(ctx, snapshot, runs)
+	}
 	const usage = "select group_name, sum(core_hours) from charges where quarter = '2027Q2' group by 1"
 	for _, q := range []struct {
 		name, plain string
@@ -109,13 +117,9 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 			_, _, err := balances(ctx, snapshot, nil, 2027*4+1, false)
 			return err
 		}},
-		{"explain", fmt.Sprintf("from charges where job_id = '%s' or job_id_raw = '%[1]s'", job), func() error {
-			runs, err := (&jobFlags{}).find(ctx, snapshot.Books, snapshot.Calendar, job)
-			if err != nil {
-				return err
-			}
-			return a.explain(ctx, snapshot, runs)
-		}},
+		{"explain", fmt.Sprintf("from charges where job_id = '%s' or job_id_raw = '%[1]s'", job), explain},
+		// Less than explain is asked, and the generated ids sort as text, so that DuckDB skips nearly all of the plain table.
+		{"explain-by-shown-id", fmt.Sprintf("from charges where job_id = '%s'", job), explain},
 		{"usage", usage, func() error { return snapshot.Query(ctx, usage, func(arrow.RecordBatch) error { return nil }) }},
 	} {
 		report(q.name+"/plain", median(9, func(int) time.Duration {

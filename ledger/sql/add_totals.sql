@@ -1,8 +1,5 @@
+-- The parameters are the batch, the last total, the quarter to post to, and the query.
 insert into books.totals
-select $1, kind, quarter, posted, group_name, pool, sum(amount) as change
-from (
-    select kind, quarter, posted, group_name, pool, amount from books.entries where since = $1
-    union all
-    select kind, quarter, posted, group_name, pool, -amount from books.totals where since = $1
-)
-group by all having change <> 0 order by all
+select %d, %d + row_number() over (order by kind, quarter, group_name, pool), kind, quarter, %s, group_name, pool, sum(amount)
+from (%s
+) where amount <> 0 group by kind, quarter, group_name, pool order by 2

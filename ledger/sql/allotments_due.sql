@@ -1,4 +1,4 @@
-select 0 as run, kind, quarter, group_name, pool, sum(amount)::bigint as amount
+select kind, quarter, group_name, pool, sum(amount)::bigint as amount
 from (
     from staged()
     union all

@@ -1,9 +1,6 @@
 -- The parameters are the batch, and the first run that has no entries yet.
 with touched as (select run from books.charge_rows where (since = %[1]d or until = %[1]d) and run < %[2]d)
-select run, 'charge' as kind, quarter, group_name, pool, -amount as amount
-from books.charges where run >= %[2]d and books.live(since, until)
-union all
-select run, 'charge', quarter, group_name, pool, sum(amount)::bigint
+select run, 'charge' as kind, quarter, group_name, pool, sum(amount)::bigint as amount
 from (
     select run, quarter, group_name, pool, -amount as amount from books.charges where books.live(since, until) and run in (from touched)
     union all

@@ -2,56 +2,86 @@ package duck
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"strings"
 )
 
-// Labels numbers the distinct rows of a table whose first column is "label". It caches them, so it serves one transaction.
-type Labels[K comparable] struct {
-	Table Table[K]
-	known map[K]int64
+// Labels numbers the rows of a table of text columns, whose first column is "label". It serves one transaction.
+// Only recent labels are remembered, so memory stays bounded; text that comes back after that gets a second number, which does no harm.
+type Labels struct {
+	table Table[label]
+	known map[string]int64
+	last  int64
+	key   []byte
+	added []label
 }
 
-const mostCached = 200_000
+type label struct {
+	number int64
+	texts  []string
+}
 
-// Number sets the label of each of n rows, and adds the labels that the table lacks.
-func (l *Labels[K]) Number(ctx context.Context, c *Conn, n int, row func(int) (K, *int64)) error {
-	if l.known == nil || len(l.known) > mostCached {
-		l.known = map[K]int64{}
+const (
+	labelsRecalled = 40_000
+	mostLabels     = 250_000
+)
+
+// NewLabels describes a table by its name and its text columns.
+func NewLabels(name string, columns ...string) Labels {
+	table := Table[label]{Name: name, Columns: []Column[label]{Int("label", func(l *label) *int64 { return &l.number })}}
+	for i, column := range columns {
+		table.Columns = append(table.Columns, Text(column, func(l *label) *string { return &l.texts[i] }))
 	}
-	var missing []K
-	var waiting []int
-	asked := map[K]bool{}
-	for i := range n {
-		key, label := row(i)
-		if *label = l.known[key]; *label == 0 {
-			if waiting = append(waiting, i); !asked[key] {
-				asked[key], missing = true, append(missing, key)
-			}
-		}
-	}
-	if len(missing) == 0 {
+	return Labels{table: table}
+}
+
+// Recall reads the latest labels, unless it has before. It must precede Number.
+func (l *Labels) Recall(ctx context.Context, c *Conn) error {
+	if l.known != nil {
 		return nil
 	}
-	labels, err := l.add(ctx, c, missing)
-	if err != nil {
-		return err
+	l.known = map[string]int64{}
+	fields := func(row *label) []any {
+		row.texts = make([]string, len(l.table.Columns)-1)
+		return l.table.Fields(row)
 	}
-	for i, key := range missing {
-		l.known[key] = labels[i]
-	}
-	for _, i := range waiting {
-		key, label := row(i)
-		*label = l.known[key]
-	}
-	return nil
+	return Each(ctx, c, fields, func(row *label) error {
+		l.known[string(l.keyOf(row.texts))], l.last = row.number, max(l.last, row.number)
+		return nil
+	}, fmt.Sprintf("select %s from %s where label > (select max(label) from %[2]s) - %d order by label", l.table.Names(), l.table.Name, labelsRecalled))
 }
 
-func (l *Labels[K]) add(ctx context.Context, c *Conn, keys []K) ([]int64, error) {
-	place := int64(0)
-	numbered := Table[K]{Columns: append([]Column[K]{Derived("place", func(*K) int64 { place++; return place })}, l.Table.Columns...)}
-	defer c.Stage(numbered.Batch(keys))()
-	return Values[int64](ctx, c, fmt.Sprintf(`
-		insert into %[1]s (label, %[2]s)
-		select (select coalesce(max(label), 0) from %[1]s) + row_number() over (order by place), %[2]s from staged() anti join %[1]s using (%[2]s) order by 1;
-		select min(label) from staged() join %[1]s using (%[2]s) group by place order by place`, l.Table.Name, l.Table.Names()))
+// keyOf joins texts into one, which is far quicker to look up than they are.
+func (l *Labels) keyOf(texts []string) []byte {
+	l.key = l.key[:0]
+	for _, text := range texts {
+		l.key = append(binary.AppendUvarint(l.key, uint64(len(text))), text...)
+	}
+	return l.key
+}
+
+// Number returns the label of some texts, in the order of the columns. It leaves the database alone.
+func (l *Labels) Number(texts ...string) int64 {
+	key := l.keyOf(texts)
+	if number, ok := l.known[string(key)]; ok {
+		return number
+	}
+	if len(l.known) >= mostLabels {
+		clear(l.known)
+	}
+	l.last++
+	row := label{l.last, make([]string, len(texts))}
+	for i, text := range texts {
+		row.texts[i] = strings.Clone(text)
+	}
+	l.known[string(key)], l.added = l.last, append(l.added, row)
+	return l.last
+}
+
+// Added returns the insertion of the labels that are new since it was last called.
+func (l *Labels) Added() Insertion {
+	added := l.added
+	l.added = nil
+	return newInsertion(l.table.Name, l.table.Batch(added), false)
 }

@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
 // Exec runs statements in which staged() is a table of the given rows.
@@ -49,25 +46,4 @@ func (t Table[T]) supersede(ctx context.Context, c *Conn, batch int64, rows []T,
 		update %[1]s old set until = %[3]d where until = %[4]s and %[5]s and not exists (from staged() new where %[6]s);
 		insert into %[1]s (since, %[2]s) select %[3]d, * from (from staged() where %[5]s except select %[2]s from %[1]s where until = %[4]s) order by all`,
 		t.Name, t.Names(), batch, Current, within, strings.Join(same, " and ")))
-}
-
-// InsertSparse appends a record batch to a table. Empty text is stored as null, and a column that holds none is not sent at all.
-func (c *Conn) InsertSparse(ctx context.Context, table string, batch int64, rows arrow.RecordBatch) error {
-	var fields []arrow.Field
-	var columns []arrow.Array
-	names, values := "since", fmt.Sprint(batch)
-	for i, field := range rows.Schema().Fields() {
-		text, isText := rows.Column(i).(*array.String)
-		switch {
-		case !isText:
-			values += ", " + field.Name
-		case len(text.ValueBytes()) > 0:
-			values += ", nullif(" + field.Name + ", '')"
-		default:
-			continue
-		}
-		fields, columns, names = append(fields, field), append(columns, rows.Column(i)), names+", "+field.Name
-	}
-	defer c.Stage(array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, rows.NumRows()))()
-	return c.Exec(ctx, fmt.Sprintf("insert into %s (%s) select %s from staged()", table, names, values))
 }

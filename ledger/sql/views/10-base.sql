@@ -16,6 +16,9 @@ select * exclude (label, cpus_less_cores), cpus - cpus_less_cores as cores,
     coalesce(job_text, job_number::text) as job_id, if(job_number < 0, job_text, job_number::text) as job_id_raw
 from books.charge_rows join books.charge_labels using (label);
 
+create or replace view books.entries as
+select e.since, run, kind, quarter, posted, group_name, pool, e.amount from books.entry_rows e join books.totals using (total);
+
 -- Slurm kills a job a little after its limit; a record an hour past it has been left behind.
 create or replace macro books.overdue(start, submit, finish, suspended, time_limit) as
     start > 0 and time_limit > 0 and finish - greatest(start, submit) - suspended > time_limit + 3600;

@@ -93,15 +93,14 @@ create table books.refunds (since integer not null, run bigint not null, amount 
 
 -- What is posted. An amount in the group's favour is positive.
 
-create table books.entries (
-    since integer, run bigint, kind text, quarter text, posted text, group_name text, pool text, amount bigint
-);
-
--- The entries of each batch, summed, so that a balance does not read them all.
+-- Entries that are posted together and alike in all but their run are summed as a total, so that a balance does not read them all.
+-- The total also holds their text, which the view books.entries gives back to them.
 create table books.totals (
-    since integer not null, kind text not null, quarter text not null, posted text not null,
+    since integer not null, total integer not null, kind text not null, quarter text not null, posted text not null,
     group_name text not null, pool text not null, amount bigint not null
 );
+
+create table books.entry_rows (since integer, total integer, run bigint, amount bigint);
 
 create table books.closings (since integer not null, quarter text not null, overridden text not null);
 

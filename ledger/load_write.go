@@ -1,0 +1,82 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"corehours/ledger/event"
+	"corehours/ledger/internal/duck"
+)
+
+// runWrite is what one chunk changes in the ledger.
+type runWrite struct {
+	rows       []runRow
+	superseded map[RunID]bool
+	insertions []duck.Insertion
+	cleared    []int64 // rejects
+}
+
+// prepareWrite prices the rows that differ from what the ledger held before. It leaves the database alone.
+func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow) runWrite {
+	w := runWrite{superseded: map[RunID]bool{}, cleared: l.cleared}
+	l.cleared, l.outcome.Cleared = nil, l.outcome.Cleared+len(l.cleared)
+	var bill event.Bill
+	kept := 0
+	l.due = l.due[:0]
+	for i := range rows {
+		row := &rows[i]
+		if old := before[i]; old != nil {
+			if old.Record == row.Record {
+				continue
+			}
+			w.superseded[old.id] = true
+			l.pricer.Price(&old.Run, &bill)
+			l.addNodeUse(bill.Uses, -1)
+		}
+		l.pricer.Price(&row.Run, &bill)
+		l.addNodeUse(bill.Uses, 1)
+		l.noteUnknown(row.Cluster, bill.UnknownNodes)
+		l.due = appendCharges(l.due, row, bill.Charges)
+		l.labelRun(row)
+		l.labelCharges(l.due[len(l.due)-len(bill.Charges):])
+		if kept++; kept <= i {
+			rows[kept-1] = *row
+		}
+	}
+	w.rows = rows[:kept]
+	w.insertions = append(l.runInsertions(w.rows), l.chargeInsertions(l.due)...)
+	return w
+}
+
+// startWriting hands the prepared write, and the connection, to the writing stage.
+func (l *loader) startWriting(ctx context.Context) {
+	w := l.unwritten
+	l.unwritten = runWrite{}
+	l.writing.start(func() error {
+		if err := l.supersede(ctx, slices.Collect(maps.Keys(w.superseded)), runRows.Name, chargeRows.Name); err != nil {
+			return err
+		}
+		if err := l.db.Insert(ctx, w.insertions...); err != nil {
+			return err
+		}
+		return l.endRejects(ctx, w.cleared)
+	})
+}
+
+// supersede ends the current rows of some runs.
+func (t *Tx) supersede(ctx context.Context, ids []RunID, tables ...string) error {
+	for _, table := range tables {
+		if len(ids) == 0 {
+			break
+		}
+		t.touched = true
+		err := runIDs.Exec(ctx, t.db, ids, fmt.Sprintf("update %s set until = %d where %s and run between %d and %d and run in (from staged())",
+			table, t.batch, live, slices.Min(ids), slices.Max(ids)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
