@@ -7,10 +7,7 @@ import (
 	wb "corehours/reports/internal/workbook"
 )
 
-const (
-	dailyName  = "Daily"
-	labelEvery = 14 // days
-)
+const dailyName = "Daily"
 
 // The columns that each pool has on the daily sheet, as far as they apply to it.
 const (
@@ -30,7 +27,7 @@ func (s *Statement) dailyColumns(p *Pool) int {
 	return soFar + 1
 }
 
-// firstColumn is that of pool i. After the last pool come the charts' labels.
+// firstColumn is that of pool i.
 func (s *Statement) firstColumn(i int) int {
 	first := 1
 	for _, before := range s.Pools[:i] {
@@ -43,7 +40,7 @@ func (s *Statement) firstColumn(i int) int {
 func (s *Statement) chart(i int) wb.Chart {
 	p, first := s.Pools[i], s.firstColumn(i)
 	cells := func(column int) string { return wb.Cells(dailyName, column, wb.HeadRow+1, wb.HeadRow+len(s.Days)) }
-	c := wb.Chart{Title: Label(p.Pool) + ", " + p.Unit, Categories: cells(s.firstColumn(len(s.Pools))), LabelEvery: labelEvery, Format: "#,##0"}
+	c := wb.Chart{Kind: wb.DailyLines, Title: Label(p.Pool) + ", " + p.Unit, Categories: cells(0), Format: "#,##0"}
 	if max(p.Used, p.Funds()) < 10*event.Hour {
 		c.Format = "General"
 	}
@@ -73,7 +70,6 @@ func (s *Statement) dailySheet(b *wb.Book) {
 			layout.Columns = append(layout.Columns, wb.Column{Name: name, Width: 12, Format: format, Sum: column == ofDay})
 		}
 	}
-	layout.Columns = append(layout.Columns, wb.Column{Name: "Chart label", Width: 9})
 	t, sums := b.Table(layout), make([]event.Amount, len(s.Pools))
 	for d, day := range s.Days {
 		row := []wb.Cell{wb.Time(s.Local(day.From))}
@@ -86,9 +82,6 @@ func (s *Statement) dailySheet(b *wb.Book) {
 				cells[projected] = wb.Hours(p.Used + event.Amount(p.perDay*float64(day.Until.Sub(s.Reach))/86400)).In(wb.Muted)
 			}
 			row = append(row, cells[:s.dailyColumns(p)]...)
-		}
-		if d%labelEvery == 0 {
-			row = append(row, wb.Text(s.Local(day.From).Format("2\u00a0Jan")).In(wb.Muted))
 		}
 		t.Row(row...)
 	}

@@ -85,7 +85,7 @@ func (s *Statement) nodesSheet(b *wb.Book) {
 	t := b.Table(wb.Layout{
 		Name: "Nodes", Title: "Your nodes",
 		Note: "Core-hours that jobs held, over the time that the data cover: your use + guests' use + idle + down = capacity. " +
-			"This counts cores alone, so your use can be less than your charge. Guests never count against your allocation.",
+			"This counts cores alone, in any pool, so your use differs from your charge. Guests never count against your allocation.",
 		Columns: []wb.Column{
 			{Name: "Node", Width: 16}, {Name: "Cores", Width: 8, Format: wb.Whole, Sum: true}, {Name: "Memory (GiB)", Width: 10, Format: wb.Whole},
 			amount("Capacity"), amount("Your use"), amount("Guests' use"), amount("Idle"), amount("Down"), {Name: "In use", Width: 8, Format: wb.Percent},

@@ -11,9 +11,9 @@ type ChartKind uint8
 
 // The kinds of chart.
 const (
-	Lines       ChartKind = iota
-	Columns               // upright, side by side
-	StackedBars           // lying, each the whole of its category
+	DailyLines  ChartKind = iota // over days
+	Columns                      // upright, side by side
+	StackedBars                  // lying, each the whole of its category
 )
 
 // Chart shows ranges of cells, which Cells names. They may be on a sheet that is written later.
@@ -21,7 +21,6 @@ type Chart struct {
 	Kind       ChartKind
 	Title      string
 	Categories string
-	LabelEvery int // category; zero for all. LibreOffice ignores it, so leave the others' labels empty
 	Format     Format
 	Series     []Series
 }
@@ -55,17 +54,21 @@ func (s *Sheet) Charts(rows int, charts ...Chart) {
 func (c Chart) excel() *excelize.Chart {
 	font := excelize.Font{Family: "Calibri", Size: 9, Color: colours[Muted]}
 	e := &excelize.Chart{
-		Type: [...]excelize.ChartType{Lines: excelize.Line, Columns: excelize.Col, StackedBars: excelize.BarPercentStacked}[c.Kind],
+		Type: [...]excelize.ChartType{DailyLines: excelize.Line, Columns: excelize.Col, StackedBars: excelize.BarPercentStacked}[c.Kind],
 		Title: excelize.ChartTitle{Paragraph: []excelize.RichTextRun{
 			{Text: Clean(c.Title), Font: &excelize.Font{Family: "Calibri", Size: 10.5, Bold: true, Color: colours[Plain]}},
 		}},
 		Legend:       excelize.ChartLegend{Position: "bottom", Font: &font},
-		XAxis:        excelize.ChartAxis{Font: font, TickLabelSkip: c.LabelEvery, TickLabelPosition: excelize.ChartTickLabelLow, ReverseOrder: c.Kind == StackedBars},
+		XAxis:        excelize.ChartAxis{Font: font, TickLabelPosition: excelize.ChartTickLabelLow, ReverseOrder: c.Kind == StackedBars},
 		YAxis:        excelize.ChartAxis{Font: font, MajorGridLines: true, NumFmt: excelize.ChartNumFmt{CustomNumFmt: string(c.Format)}},
 		Border:       excelize.LineOptions{Type: excelize.LineNone},
 		ShowBlanksAs: "gap",
 		VaryColors:   new(false),
 		GapWidth:     new(uint(50)),
+	}
+	if c.Kind == DailyLines {
+		// LibreOffice breaks level labels into single letters to fit them all. Slanted ones it thins out.
+		e.XAxis.TickLabelSkip, e.XAxis.Alignment.TextRotation, e.XAxis.NumFmt.CustomNumFmt = 14, -30, string(DayOfYear)
 	}
 	for _, s := range c.Series {
 		series := excelize.ChartSeries{
