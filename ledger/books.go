@@ -2,11 +2,6 @@ package ledger
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"time"
 
 	"corehours/ledger/calendar"
 	"corehours/ledger/event"
@@ -14,77 +9,9 @@ import (
 )
 
 // Books answers questions, from the snapshot or from the ledger itself. One goroutine uses it at a time.
-type Books struct{ db *duck.Conn }
-
-// Snapshot is the published copy of the books. Reading it never blocks the writer, nor the reverse.
-type Snapshot struct {
-	*Books
-	Calendar  calendar.Calendar
-	Simulated bool
-	tempDir   string
-}
-
-// ErrNoSnapshot says that nothing has been published yet.
-var ErrNoSnapshot = errors.New("nothing has been loaded yet; load an export with `corehours ingest FILE`, or collect one with `corehours nightly`")
-
-const readerMemoryMB = 600
-
-// OpenSnapshot opens the snapshot in a site's folder. No query on it can reach another file or the network.
-func OpenSnapshot(ctx context.Context, dir string) (*Snapshot, error) { return openSnapshot(ctx, dir) }
-
-func openSnapshot(ctx context.Context, dir string, writable ...string) (*Snapshot, error) {
-	path := filepath.Join(dir, SnapshotName)
-	if !exists(path) {
-		return nil, fmt.Errorf("there is no %s: %w", path, ErrNoSnapshot)
-	}
-	s, found, err := openCopy(ctx, path, writable...)
-	if err == nil && (found.version != schemaVersion() || found.views != viewsDigest()) {
-		return nil, errors.Join(fmt.Errorf("%s was published by another version of corehours; run `corehours reprice` once to bring it up to date", path), s.Close())
-	}
-	return s, err
-}
-
-func openCopy(ctx context.Context, path string, writable ...string) (_ *Snapshot, found about, err error) {
-	s := &Snapshot{}
-	if s.tempDir, err = os.MkdirTemp("", "corehours"); err != nil {
-		return nil, found, err
-	}
-	db, err := duck.Open(ctx, path, duck.Options{ReadOnly: true, TempDir: s.tempDir, MemoryMB: readerMemoryMB})
-	if err != nil {
-		return nil, found, errors.Join(fmt.Errorf("cannot read %s: %w", path, err), os.RemoveAll(s.tempDir))
-	}
-	s.Books = &Books{db: db}
-	var last batch
-	if found, err = s.about(ctx); err == nil {
-		last, err = s.lastBatch(ctx)
-	}
-	if err == nil {
-		s.Simulated, s.Calendar.FirstMonth = found.simulated, last.firstMonth
-		s.Calendar.Zone, err = time.LoadLocation(last.zone)
-	}
-	for _, dir := range writable {
-		err = errors.Join(err, db.Exec(ctx, "set allowed_directories = ["+duck.Quote(dir)+"]"))
-	}
-	if err == nil {
-		err = db.Exec(ctx, "set timezone = "+duck.Quote(s.Calendar.Zone.String())+"; set enable_external_access = false; set lock_configuration = true")
-	}
-	if err != nil {
-		return nil, found, errors.Join(fmt.Errorf("%s: %w", path, err), s.Close())
-	}
-	return s, found, nil
-}
-
-// Close lets go of the snapshot.
-func (s *Snapshot) Close() error { return errors.Join(s.db.Close(), os.RemoveAll(s.tempDir)) }
-
-// Rewind makes every later answer and view show the books as they stood when a quarter was closed.
-// For an open quarter they show the present.
-func (s *Snapshot) Rewind(ctx context.Context, q calendar.Quarter) (closed bool, err error) {
-	batches, err := duck.Values[int64](ctx, s.db, "select since from books.closings where quarter = ?", q.String())
-	if err != nil || len(batches) == 0 {
-		return false, errors.Join(err, s.db.Exec(ctx, "reset variable as_of"))
-	}
-	return true, s.db.Exec(ctx, fmt.Sprintf("set variable as_of = %d", batches[0]))
+type Books struct {
+	db       *duck.Conn
+	progress func(done, total int) // may be nil
 }
 
 // live picks the rows of a table that are in force.

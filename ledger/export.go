@@ -21,7 +21,8 @@ type Exported struct {
 const exportMark = "_corehours_export"
 
 // Export writes the snapshot in a site's folder to out as Parquet, partitioned by cluster and quarter.
-func Export(ctx context.Context, dir, out string) (written []Exported, err error) {
+// progress, if not nil, is told of each view that is done.
+func Export(ctx context.Context, dir, out string, progress func(done, total int)) (written []Exported, err error) {
 	if out, err = filepath.Abs(out); err != nil {
 		return nil, err
 	}
@@ -37,13 +38,16 @@ func Export(ctx context.Context, dir, out string) (written []Exported, err error
 	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(old), os.MkdirAll(draft, 0o750), os.WriteFile(filepath.Join(draft, exportMark), nil, 0o640)); err != nil {
 		return nil, err
 	}
-	for _, view := range []string{"jobs", "job_events", "node_events", "charges", "entries"} {
+	views := []string{"node_events", "jobs", "job_events", "charges", "entries"}
+	for _, view := range views {
 		rows, err := duck.Value[int64](ctx, s.db, fmt.Sprintf("copy (%s) to %s (format parquet, compression zstd, partition_by (cluster, quarter), row_group_size 61440)",
 			strings.TrimSpace(script("export/"+view)), duck.Quote(filepath.Join(draft, view))))
 		if err != nil {
 			return nil, err
 		}
-		written = append(written, Exported{view, rows})
+		if written = append(written, Exported{view, rows}); progress != nil {
+			progress(len(written), len(views))
+		}
 	}
 	if err := os.Rename(out, old); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err

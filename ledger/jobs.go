@@ -59,13 +59,16 @@ func (b *Books) eachPage(ctx context.Context, where string, visit func([]runRow)
 	if err != nil {
 		return err
 	}
-	for _, n := range pages {
+	for i, n := range pages {
 		page, err := runs.Select(ctx, b.db, fmt.Sprintf("%s and run >= %d and run < %d order by run", where, n*chunkRuns, (n+1)*chunkRuns))
 		if err == nil {
 			err = visit(page)
 		}
 		if err != nil {
 			return err
+		}
+		if b.progress != nil {
+			b.progress(i+1, len(pages))
 		}
 	}
 	return nil

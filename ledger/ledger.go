@@ -16,8 +16,8 @@ import (
 	"corehours/ledger/internal/duck"
 )
 
-// SnapshotName is the published file, in the site's folder.
-const SnapshotName = "usage.duckdb"
+// snapshotName is the published file, in the site's folder.
+const snapshotName = "usage.duckdb"
 
 const (
 	privateDir = "books"
@@ -34,7 +34,8 @@ type Options struct {
 	Simulated    bool        // a ledger holds real history or simulated, never both
 	SnapshotMode os.FileMode // zero for 0440
 	Wait         time.Duration
-	Waiting      func(holder string) // if not nil, is told when another writer has the lock
+	Waiting      func(holder string)   // if not nil, is told when another writer has the lock
+	Progress     func(done, total int) // if not nil, is told how far repricing or verifying has come
 }
 
 // Ledger is the books, open for writing.
@@ -45,7 +46,7 @@ type Ledger struct {
 }
 
 func (o Options) private(name string) string { return filepath.Join(o.Dir, privateDir, name) }
-func (o Options) snapshot() string           { return filepath.Join(o.Dir, SnapshotName) }
+func (o Options) snapshot() string           { return filepath.Join(o.Dir, snapshotName) }
 
 // Files returns the paths of the ledger and the snapshot in a site's folder.
 func Files(dir string) []string {
@@ -74,9 +75,9 @@ func Open(ctx context.Context, opts Options) (_ *Ledger, err error) {
 	db, err := duck.Open(ctx, path, duck.Options{TempDir: opts.private("tmp"), MemoryMB: writerMemoryMB})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the ledger %s: %w\nIf a DuckDB shell has it open, close that and use %s instead; "+
-			"if it is damaged or from a newer corehours, see `corehours restore --help`", path, err, SnapshotName)
+			"if it is damaged or from a newer corehours, see `corehours restore --help`", path, err, snapshotName)
 	}
-	l.Books = &Books{db: db}
+	l.Books = &Books{db: db, progress: opts.Progress}
 	if err := l.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}

@@ -67,11 +67,13 @@ func (l *loader) startWriting(ctx context.Context) {
 
 // supersede ends the current rows of some runs.
 func (t *Tx) supersede(ctx context.Context, ids []RunID, tables ...string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	for _, id := range ids {
+		t.touched[id/summedRuns()] = true
+	}
 	for _, table := range tables {
-		if len(ids) == 0 {
-			break
-		}
-		t.touched = true
 		err := runIDs.Exec(ctx, t.db, ids, fmt.Sprintf("update %s set until = %d where %s and run between %d and %d and run in (from staged())",
 			table, t.batch, live, slices.Min(ids), slices.Max(ids)))
 		if err != nil {

@@ -77,7 +77,7 @@ func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, 
 
 // describe returns a result's Arrow schema, and the select list that gives it.
 func (s *Snapshot) describe(ctx context.Context, from string, othersAsText bool) (*arrow.Schema, string, error) {
-	columns, err := duck.All(ctx, s.db, func(c *Column) []any { return []any{&c.Name, &c.Type} },
+	columns, err := duck.All(ctx, s.db, func(c *column) []any { return []any{&c.Name, &c.Type} },
 		"select column_name, column_type from (describe from "+from+")")
 	fields, list := make([]arrow.Field, len(columns)), make([]string, len(columns))
 	for i, c := range columns {

@@ -72,33 +72,46 @@ func (l *Ledger) prepare(ctx context.Context) error {
 		return errors.New("this ledger holds a simulation, which only simulate and replay write")
 	case !found.simulated && l.opts.Simulated:
 		return errors.New("this is a real ledger, which refuses simulated events; give the simulation a folder of its own")
-	case found.version == schemaVersion() && found.views == viewsDigest():
+	case found.current():
 		return nil
 	}
+	if err := l.migrate(ctx, found); err != nil {
+		return err
+	}
+	if err := l.opts.markUnpublished(); err != nil {
+		return err
+	}
+	return l.db.Exec(ctx, "commit")
+}
+
+func (a about) current() bool { return a.version == schemaVersion() && a.views == viewsDigest() }
+
+// migrate begins a transaction that brings the schema and the views up to date.
+func (b *Books) migrate(ctx context.Context, found about) error {
 	statements := "begin;\n"
 	for version := found.version + 1; version <= schemaVersion(); version++ {
 		statements += script(fmt.Sprintf("schema/%d/*", version))
 	}
-	err = l.db.Exec(ctx, statements+script("views/*")+"update books.about set version = ?, views = ?", schemaVersion(), viewsDigest())
+	err := b.db.Exec(ctx, statements+script("views/*")+"update books.about set version = ?, views = ?", schemaVersion(), viewsDigest())
 	if err == nil {
-		err = errors.Join(l.comment(ctx), l.opts.markUnpublished())
+		err = b.comment(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot bring the ledger from format %d to %d: %w", found.version, schemaVersion(), err)
 	}
-	return l.db.Exec(ctx, "commit")
+	return nil
 }
 
 // A view's file describes it in lines such as "-- jobs: ..." and "-- jobs.cpus: ...". "-- *.cluster: ..." serves every view.
 var description = regexp.MustCompile(`(?m)^-- ((?:\w+|\*)(?:\.\w+)?): (.+)$`)
 
 // comment stores the descriptions in the database, where any SQL client finds them.
-func (l *Ledger) comment(ctx context.Context) error {
+func (b *Books) comment(ctx context.Context) error {
 	texts := map[string]string{}
 	for _, m := range description.FindAllStringSubmatch(script("views/*"), -1) {
 		texts[m[1]] = duck.Quote(m[2])
 	}
-	columns, err := l.Columns(ctx)
+	columns, err := b.columns(ctx)
 	if err != nil {
 		return err
 	}
@@ -114,16 +127,16 @@ func (l *Ledger) comment(ctx context.Context) error {
 			}
 		}
 	}
-	return l.db.Exec(ctx, statements.String())
+	return b.db.Exec(ctx, statements.String())
 }
 
-// Column is one column of a view.
-type Column struct {
+// column is one column of a view.
+type column struct {
 	View, ViewComment   string
 	Name, Type, Comment string
 }
 
-// Columns lists the views and their columns.
-func (b *Books) Columns(ctx context.Context) ([]Column, error) {
-	return duck.All(ctx, b.db, func(c *Column) []any { return []any{&c.View, &c.ViewComment, &c.Name, &c.Type, &c.Comment} }, script("columns"))
+// columns lists the views and their columns.
+func (b *Books) columns(ctx context.Context) ([]column, error) {
+	return duck.All(ctx, b.db, func(c *column) []any { return []any{&c.View, &c.ViewComment, &c.Name, &c.Type, &c.Comment} }, script("columns"))
 }

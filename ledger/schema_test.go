@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"slices"
@@ -41,6 +42,11 @@ func TestMigration(t *testing.T) {
 	}
 	undo()
 	undo = withNextVersion(t, "alter table books.outages add column ticket text;\n")
+	old, err := OpenSnapshot(t.Context(), f.dir)
+	f.must(err)
+	if balances, err := old.Balances(t.Context()); len(balances) != 1 || errors.Join(err, old.db.Exec(t.Context(), "select ticket from books.outages"), old.Close()) != nil {
+		t.Errorf("before any writer has migrated the ledger, a reader gets %v, %v", balances, err)
+	}
 	f.reopen()
 	if after := f.dump("from charges"); !slices.Equal(before, after) || len(f.dump("select ticket from books.outages")) != 0 {
 		t.Errorf("before %v, after %v", before, after)
@@ -64,7 +70,7 @@ func TestMigration(t *testing.T) {
 }
 
 func TestEveryViewAndColumnIsDescribed(t *testing.T) {
-	columns, err := newFixture(t, "").Columns(t.Context())
+	columns, err := newFixture(t, "").columns(t.Context())
 	if err != nil || len(columns) < 100 {
 		t.Fatal(len(columns), err)
 	}

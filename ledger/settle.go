@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"corehours/ledger/calendar"
@@ -63,7 +64,7 @@ func (b *Books) closed(ctx context.Context) ([]calendar.Quarter, error) {
 		"select quarter from books.closings where since <= books.as_of() order by 1")
 }
 
-// post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool and amount.
+// post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool, amount and cause.
 // It is asked twice, so it must not sum the totals. What belongs to a closed quarter goes to the next open one.
 func (t *Tx) post(ctx context.Context, query string) error {
 	last, errLast := duck.Value[int64](ctx, t.db, "select coalesce(max(total), 0) from books.totals")
@@ -93,19 +94,23 @@ func (t *Tx) post(ctx context.Context, query string) error {
 	return t.db.Exec(ctx, fmt.Sprintf(script("add_entries"), t.batch, query, last))
 }
 
+// summedRuns is the size of a stretch: as many runs as DuckDB can sum the entries of in little memory.
+func summedRuns() RunID { return 8 * RunID(chunkRuns) }
+
 // postCharges posts for the runs that this batch touched. Those that it added have nothing posted, and need no sums.
 func (t *Tx) postCharges(ctx context.Context) error {
-	first, touched := t.firstUnposted, t.touched
-	t.firstUnposted, t.touched = t.nextRun, false
-	if touched {
-		if err := t.post(ctx, fmt.Sprintf(script("charges_due"), t.batch, first)); err != nil {
+	first, touched := t.firstUnposted, slices.Sorted(maps.Keys(t.touched))
+	t.firstUnposted = t.nextRun
+	clear(t.touched)
+	for _, n := range touched {
+		if err := t.post(ctx, fmt.Sprintf(script("charges_due"), t.batch, n*summedRuns(), min((n+1)*summedRuns(), first)-1)); err != nil {
 			return err
 		}
 	}
 	if first == t.nextRun {
 		return nil
 	}
-	return t.post(ctx, fmt.Sprintf("select run, 'charge' as kind, quarter, group_name, pool, -amount as amount from books.charges where run >= %d and %s", first, live))
+	return t.post(ctx, fmt.Sprintf("select run, 'charge' as kind, quarter, group_name, pool, -amount as amount, '' as cause from books.charges where run >= %d and %s", first, live))
 }
 
 func (t *Tx) postRefunds(ctx context.Context) error {
@@ -147,7 +152,7 @@ func (t *Tx) postAllotments(ctx context.Context) error {
 // postAmounts posts entries that belong to no run.
 func (t *Tx) postAmounts(ctx context.Context, entries []event.Allotment) error {
 	defer t.db.Stage(allotments.Batch(entries))()
-	return t.post(ctx, "select 0 as run, * from staged()")
+	return t.post(ctx, "select 0 as run, *, '' as cause from staged()")
 }
 
 // period gathers what allotments depend on. It spans the given quarter too, if there is one.

@@ -157,9 +157,14 @@ func (b *Books) gatherPostings(ctx context.Context, f *Figures) error {
 }
 
 func (b *Books) gatherAdvice(ctx context.Context, f *Figures, forStaff bool) error {
+	var first, last int64
+	err := b.db.QueryRowContext(ctx, "select coalesce(min(run), 0), coalesce(max(run), 0) from books.charges where quarter = ?", f.Quarter.String()).Scan(&first, &last)
+	if err != nil {
+		return err
+	}
 	return gather(ctx, b, f.Quarter, "advice", &f.Advice, func(a *Advice) []any {
 		return append([]any{&a.Group, &a.User, &a.JobName, &a.Cluster, &a.JobID, &a.Runs}, a.fields()...)
-	}, forStaff)
+	}, forStaff, first, last)
 }
 
 // Check is one measure of how far a quarter's figures can be trusted. A count of zero is good.

@@ -50,9 +50,9 @@ type Tx struct {
 	firstRun      RunID  // the first that this batch adds
 	firstUnposted RunID
 	nextRun       RunID
-	touched       bool          // whether charges were superseded since they were last posted
-	latest        calendar.Time // no stored run was submitted later
-	staleFrom     calendar.Time // stored charges from this time on may not be what is due
+	touched       map[RunID]bool // the stretches in which charges were superseded since they were last posted
+	latest        calendar.Time  // no stored run was submitted later
+	staleFrom     calendar.Time  // stored charges from this time on may not be what is due
 
 	runLabels, chargeLabels duck.Labels
 	named                   struct { // the last quarter in a label
@@ -90,7 +90,7 @@ func (l *Ledger) Begin(ctx context.Context, policy Policy, change Change) (*Tx, 
 	t := &Tx{
 		Books: l.Books, ledger: l, policy: policy, now: calendar.At(change.Time), staleFrom: calendar.Forever,
 		runLabels: runLabels, chargeLabels: chargeLabels,
-		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{},
+		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{}, touched: map[RunID]bool{},
 	}
 	if err := t.begin(ctx, change); err != nil {
 		t.Rollback()
@@ -138,7 +138,7 @@ func (t *Tx) checkCalendar(ctx context.Context, last batch) error {
 	cal := t.policy.Calendar
 	if t.firstRun > 1 && last.zone != cal.Zone.String() {
 		return fmt.Errorf("the site file's timezone is %s, but the ledger's jobs were read in %s, and in another zone the same jobs would be charged twice; "+
-			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.zone, t.ledger.opts.private(""), SnapshotName)
+			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.zone, t.ledger.opts.private(""), snapshotName)
 	}
 	if last.number == 0 || last.firstMonth == max(cal.FirstMonth, time.January) {
 		return nil

@@ -34,6 +34,20 @@ func expectOutput(t *testing.T, dir, line string, wanted ...string) string {
 	return out
 }
 
+// followPage runs the console examples of a page of the manual, and expects the lines that they show.
+func followPage(t *testing.T, dir, name string) {
+	sessions := blocks(manual(t)[filepath.Join(testdataDir, "..", "docs", name)], "console")
+	if len(sessions) == 0 {
+		t.Fatal("no examples in", name)
+	}
+	for _, session := range sessions {
+		for _, example := range strings.Split("\n"+strings.TrimSpace(session), "\n$ ")[1:] {
+			lines := strings.Split(example, "\n")
+			expectOutput(t, dir, lines[0], lines[1:]...)
+		}
+	}
+}
+
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
@@ -55,17 +69,9 @@ func TestDemo(t *testing.T) {
 		}
 	})
 	t.Run("the examples of the docs are true", func(t *testing.T) {
-		page, err := os.ReadFile(filepath.Join(testdataDir, "..", "docs", "replay.md"))
-		blocks := regexp.MustCompile("(?s)```console\n(.*?)\n```").FindAllStringSubmatch(string(page), -1)
-		if err != nil || len(blocks) == 0 {
-			t.Fatal("no examples", err)
-		}
-		for _, block := range blocks {
-			for _, example := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-				lines := strings.Split(example, "\n")
-				expectOutput(t, dir, lines[0], lines[1:]...)
-			}
-		}
+		followPage(t, dir, "replay.md")
+		expectOutput(t, dir, "mkdir ../site && cp slurm.conf topology.conf ../site && cp sacct.txt ../site/jobs.txt")
+		followPage(t, filepath.Join(home, "site"), "getting-started.md")
 	})
 	if again := expectOutput(t, home, "corehours demo"); again != first {
 		t.Errorf("the second run prints\n%s\nand the first\n%s", again, first)

@@ -25,7 +25,7 @@ DIR is made whole and then put in place of an earlier export.`,
 	out := cmd.Flags().String("out", "", "the `DIR` to write")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		written, err := ledger.Export(cmd.Context(), filepath.Dir(a.sitePath), *out)
+		written, err := ledger.Export(cmd.Context(), filepath.Dir(a.sitePath), *out, output.Steps(a.stderr, "exporting"))
 		for _, w := range written {
 			fmt.Fprintf(a.stdout, "%s: %s\n", filepath.Join(*out, w.View), output.Count(w.Rows, "row"))
 		}

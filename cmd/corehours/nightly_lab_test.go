@@ -33,21 +33,29 @@ type lab struct {
 	script, dir string
 }
 
+// skipAloud also tells the go command's terminal or pipe, since `go test ./...` drops all that a passing package prints.
+func skipAloud(t *testing.T, why string) {
+	why = "the test against a real Slurm is skipped: " + why
+	stderr := fmt.Sprintf("/proc/%d/fd/2", os.Getppid())
+	if info, err := os.Stat(stderr); err == nil && !info.Mode().IsRegular() && !testing.Verbose() {
+		_ = os.WriteFile(stderr, []byte(why+"\n"), 0)
+	}
+	t.Skip(why)
+}
+
 func startLab(t *testing.T) lab {
 	_, missing := exec.LookPath("slurmctld")
 	_, noDatabase := exec.LookPath("mariadbd")
 	mode := os.Getenv("COREHOURS_LAB")
 	if mode != "required" && (mode == "skip" || testing.Short() || os.Getuid() != 0 || cmp.Or(missing, noDatabase) != nil) {
-		const why = "the test against a real Slurm is skipped: it needs root and `.ci/slurm-lab install`, and neither -short nor COREHOURS_LAB=skip"
-		fmt.Println(why)
-		t.Skip(why)
+		skipAloud(t, "it needs root and `.ci/slurm-lab install`, and neither -short nor COREHOURS_LAB=skip")
 	}
 	l := lab{t, filepath.Join(testdataDir, "..", ".ci", "slurm-lab"), t.TempDir()}
 	l.write("slurm.conf", labConf)
 	l.write("corehours.toml", "timezone = \"America/Denver\"\n[[cluster]]\nname = \"lab\"\n[nightly]\nwindow_days = 100\n")
 	t.Cleanup(func() { l.must("down") })
 	if out, err := l.command("up", l.dir).CombinedOutput(); err != nil && mode != "required" && strings.Contains(string(out), "test -e") {
-		t.Skipf("the test against a real Slurm is skipped: this machine allows no new namespaces: %s", out)
+		skipAloud(t, "this machine allows no new namespaces")
 	} else if err != nil {
 		t.Fatalf("slurm-lab up: %v\n%s", err, out)
 	}

@@ -70,7 +70,7 @@ func (a *app) showSent(sent []ledger.Delivery, dryRun, quarterNamed bool) {
 	}
 	switch {
 	case len(sent) == 0 && quarterNamed:
-		fmt.Fprintln(a.stdout, "Nothing is due. --again repeats statements that have gone.")
+		fmt.Fprintln(a.stdout, "Nothing is due to a group with an email. --again repeats statements that have gone.")
 	case len(sent) == 0:
 		fmt.Fprintln(a.stdout, "Nothing is due. Statements fall due when a quarter is closed; --quarter sends drafts of an open one.")
 	case dryRun:

@@ -107,9 +107,10 @@ func TestSendRepeatsNothingThatMayHaveGone(t *testing.T) {
 	process := exec.CommandContext(t.Context(), "corehours", "send")
 	box.set(func() {
 		box.received = func(l letter) {
-			if l.to == "jones@example.org" {
+			switch l.to {
+			case "jones@example.org":
 				_ = l.conn.Conn().Close()
-			} else if l.to == "office@example.org" {
+			case "office@example.org":
 				_ = process.Process.Kill()
 			}
 		}

@@ -37,7 +37,7 @@ the charges, the entries, their totals, the closed quarters and the published sn
 		if err != nil {
 			return err
 		}
-		w := books.Writer{Site: current, Simulated: snapshot.Simulated, Wait: wait, Warn: a.warn}
+		w := books.Writer{Site: current, Simulated: snapshot.Simulated, Wait: wait, Warn: a.warn, Progress: output.Steps(a.stderr, "verifying")}
 		if err := snapshot.Close(); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func addWaitFlag(cmd *cobra.Command, wait *time.Duration) {
 
 // update makes a command's change to the books, and tells of repricing. A dry run shows all that it would post.
 func (a *app) update(cmd *cobra.Command, s *site.Site, f *writeFlags, work func(*books.Session) error) (ledger.Outcome, error) {
-	w := books.Writer{Site: s, DryRun: f.dryRun, Wait: f.wait, Warn: a.warn}
+	w := books.Writer{Site: s, DryRun: f.dryRun, Wait: f.wait, Warn: a.warn, Progress: output.Steps(a.stderr, "repricing")}
 	outcome, err := w.Update(cmd.Context(), ledger.Change{Time: a.now(), Command: cmd.Name(), Reason: f.reason}, work)
 	switch {
 	case err != nil:

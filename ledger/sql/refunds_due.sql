@@ -9,7 +9,7 @@ with ordered as (
     from books.charges c join ordered o using (run)
     where books.live(since, until) and c.amount > 0
 )
-select run, 'refund' as kind, quarter, group_name, pool, sum(amount)::bigint as amount
+select run, 'refund' as kind, quarter, group_name, pool, sum(amount)::bigint as amount, '' as cause
 from (
     select run, quarter, group_name, pool, refund * running // total - refund * (running - amount) // total as amount from parts
     union all

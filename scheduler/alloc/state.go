@@ -96,12 +96,12 @@ func (l *layout) emptyState() *State {
 // Clone returns an independent copy. Jobs and placements hold for both.
 func (s *State) Clone() *State {
 	clone := s.emptyState()
-	clone.CopyFrom(s)
+	clone.copyFrom(s)
 	return clone
 }
 
-// CopyFrom makes s equal to a state of which it is a clone, without allocating.
-func (s *State) CopyFrom(other *State) {
+// copyFrom makes s equal to a state of which it is a clone, without allocating.
+func (s *State) copyFrom(other *State) {
 	copy(s.rooms, other.rooms)
 	copy(s.cores, other.cores)
 	copy(s.health, other.health)

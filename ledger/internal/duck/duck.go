@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -23,7 +24,7 @@ type Conn struct {
 type Options struct {
 	ReadOnly bool
 	TempDir  string // where work that does not fit in memory goes
-	MemoryMB int
+	MemoryMB int    // the least: a large file gets half its size
 }
 
 // Open connects to the file at path. It is attached, not named in the DSN, which cannot hold every path.
@@ -35,6 +36,9 @@ func Open(ctx context.Context, path string, opts Options) (*Conn, error) {
 	c := &Conn{db: sql.OpenDB(connector)}
 	if c.Conn, err = c.db.Conn(ctx); err != nil {
 		return nil, errors.Join(err, c.db.Close())
+	}
+	if info, err := os.Stat(path); err == nil {
+		opts.MemoryMB = max(opts.MemoryMB, int(info.Size()>>21))
 	}
 	mode := "storage_version 'v1.4.0'"
 	if opts.ReadOnly {

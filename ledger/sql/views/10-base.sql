@@ -17,7 +17,7 @@ select * exclude (label, cpus_less_cores), cpus - cpus_less_cores as cores,
 from books.charge_rows join books.charge_labels using (label);
 
 create or replace view books.entries as
-select e.since, run, kind, quarter, posted, group_name, pool, e.amount from books.entry_rows e join books.totals using (total);
+select e.since, run, kind, quarter, posted, group_name, pool, e.amount, cause from books.entry_rows e join books.totals using (total);
 
 -- Slurm kills a job a little after its limit; a record an hour past it has been left behind.
 create or replace macro books.overdue(start, submit, finish, suspended, time_limit) as

@@ -28,8 +28,7 @@ select books.moment(b.time) as time, kind, quarter, posted as posted_quarter, qu
         when kind = 'award' then 'award in the site file'
         when kind = 'carry-over' then 'left from the quarter before'
         when kind = 'credit' then 'owned nodes were out of service'
-        when e.since not in (select since from books.runs v where v.run = e.run) then 'repriced: policy, hardware or accounts changed'
-        when e.since > (select min(since) from books.runs v where v.run = e.run) then 'newer record of the job'
+        when cause <> '' then cause
         when quarter <> posted then 'late record of the job'
         else 'record of the job'
     end as reason,

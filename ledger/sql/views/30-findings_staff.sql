@@ -66,21 +66,24 @@ from (
     from books.charges where books.live(since, until) group by run
 ) using (run);
 
+create or replace view books.node_findings as
+select null::bigint as run, 'untracked-memory' as kind, sum(cores)::bigint as stake,
+    format('Jobs ran on {} whose RealMemory is not set: {}{}.', books.counted(count(*), 'node'),
+        array_to_string(list(node order by node)[:5], ', '), if(count(*) > 5, ' and more', '')) as evidence,
+    'Slurm cannot keep jobs there from taking each other''s memory, and memory is left out of their charges.' as advice,
+    'slurm.conf: RealMemory= on their NodeName lines, as slurmd -C prints it' as fix,
+    cluster, null as job_id, null as job_name, null as user_name, null as group_name, quarter, null as finish, true as staff_only
+from (select cluster, node, quarter, sum(cores) as cores from books.node_use where since <= books.as_of() group by all having sum(cores) > 0)
+semi join (from books.node_periods where mem_mib <= 1) using (cluster, node, quarter)
+group by cluster, quarter;
+
 create or replace view books.exact_findings as
 select * replace (round(stake)::bigint as stake), false as staff_only
 from (from books.record_findings union all from books.scattered_findings union all from books.idle_node_findings)
 union all
 select * replace (round(stake)::bigint as stake), true from books.staff_findings
 union all
-select null, 'untracked-memory', sum(cores)::bigint as stake,
-    format('Jobs ran on {} whose RealMemory is not set: {}{}.', books.counted(count(*), 'node'),
-        array_to_string(list(node order by node)[:5], ', '), if(count(*) > 5, ' and more', '')),
-    'Slurm cannot keep jobs there from taking each other''s memory, and memory is left out of their charges.',
-    'slurm.conf: RealMemory= on their NodeName lines, as slurmd -C prints it',
-    cluster, null, null, null, null, quarter, null, true
-from (select cluster, node, quarter, sum(cores) as cores from books.node_use where since <= books.as_of() group by all having sum(cores) > 0)
-semi join (from books.node_periods where mem_mib <= 1) using (cluster, node, quarter)
-group by cluster, quarter;
+from books.node_findings;
 
 -- findings: One row for each piece of advice. A job may have several, and their core-hours may overlap
 -- findings.kind: idle-cores, idle-nodes, scattered, smt-memory or unused-memory; for staff, heavy-node, runaway or untracked-memory

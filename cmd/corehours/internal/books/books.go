@@ -32,12 +32,13 @@ type Writer struct {
 	DryRun    bool          // work everything out, then roll it back
 	Wait      time.Duration // for another writer
 	Warn      func(string)
+	Progress  func(done, total int) // may be nil
 }
 
 // Options say how to open the writer's ledger.
 func (w Writer) Options() ledger.Options {
 	return ledger.Options{
-		Dir: w.Site.Dir, Simulated: w.Simulated, SnapshotMode: w.Site.SnapshotMode, Wait: w.Wait,
+		Dir: w.Site.Dir, Simulated: w.Simulated, SnapshotMode: w.Site.SnapshotMode, Wait: w.Wait, Progress: w.Progress,
 		Waiting: func(holder string) {
 			w.Warn(fmt.Sprintf("the ledger is in use by %s; waiting up to %s", holder, w.Wait))
 		},

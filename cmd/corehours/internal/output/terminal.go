@@ -67,3 +67,17 @@ func (b *Bar) Close() {
 		_ = b.bar.Finish()
 	}
 }
+
+// Steps returns a function that shows a bar from the first step of some work to its last.
+func Steps(w io.Writer, label string) func(done, total int) {
+	var bar *Bar
+	return func(done, total int) {
+		if bar == nil {
+			bar = Progress(w, label, int64(total), false)
+		}
+		if bar.Add(int64(done) - bar.done); done == total {
+			bar.Close()
+			bar = nil
+		}
+	}
+}

@@ -97,7 +97,8 @@ create table books.refunds (since integer not null, run bigint not null, amount 
 -- The total also holds their text, which the view books.entries gives back to them.
 create table books.totals (
     since integer not null, total integer not null, kind text not null, quarter text not null, posted text not null,
-    group_name text not null, pool text not null, amount bigint not null
+    group_name text not null, pool text not null, amount bigint not null,
+    cause text not null -- why a charge changed; empty for anything else
 );
 
 create table books.entry_rows (since integer, total integer, run bigint, amount bigint);
