@@ -1,0 +1,53 @@
+package main
+
+import (
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+// TestReleasedLedgersOpenWhole asks a ledger of each released format what its views showed then:
+// through the old snapshot, and again once a writer has migrated it.
+func TestReleasedLedgersOpenWhole(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(testdataDir, "ledgers", "*.duckdb.gz"))
+	if formats, _ := os.ReadDir(filepath.Join(testdataDir, "..", "ledger", "sql", "schema")); len(paths) == 0 || len(paths) != len(formats) {
+		t.Fatalf("%d ledgers are kept for %d formats", len(paths), len(formats))
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			views, err := txtar.ParseFile(strings.TrimSuffix(path, ".duckdb.gz") + ".txtar")
+			noError(t, err)
+			writeFiles(t, "usage.duckdb", gunzip(t, path))
+			ask := func() {
+				for _, view := range views.Files {
+					columns, _, _ := strings.Cut(string(view.Data), "\n")
+					query := `select "` + strings.ReplaceAll(columns, ",", `", "`) + `" from ` + view.Name + " order by all"
+					if got := mustRun(t, "sql", "--format", "csv", query); got != string(view.Data) {
+						t.Errorf("%s shows\n%s\nand showed\n%s", view.Name, got, view.Data)
+					}
+				}
+			}
+			ask()
+			mustRun(t, "restore", "usage.duckdb")
+			ask()
+			mustRun(t, "verify")
+			mustRun(t, "report", "--quarter", "2026Q1")
+		})
+	}
+}
+
+func gunzip(t *testing.T, path string) string {
+	file, err := os.Open(path)
+	noError(t, err)
+	defer file.Close()
+	r, err := gzip.NewReader(file)
+	noError(t, err)
+	data, err := io.ReadAll(r)
+	noError(t, err)
+	return string(data)
+}
