@@ -2,7 +2,7 @@
 """Draw a random cluster, and record a random sequence of requests on it.
 
     python3 draw.py conf KIND SEED CASE
-    slurm-lab up CASE; slurm-lab env python3 draw.py jobs KIND SEED CASE; slurm-lab down
+    .ci/slurm-lab up CASE; .ci/slurm-lab env python3 draw.py jobs KIND SEED CASE; .ci/slurm-lab down
 
 KIND "common" keeps to everyday settings and options; "wide" draws from all that the allocator models.
 """
