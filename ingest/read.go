@@ -14,6 +14,7 @@ import (
 	"corehours/ingest/internal/sacct"
 	"corehours/ingest/internal/sacctjson"
 	"corehours/ingest/internal/sacctmgr"
+	"corehours/ingest/internal/sacctwrite"
 	"corehours/ingest/internal/scontrol"
 	"corehours/ingest/internal/slurmconf"
 	"corehours/ingest/internal/source"
@@ -30,10 +31,11 @@ type Options struct {
 
 // Summary tells what a file was, and what there is to say beside its events. Its messages do not name the file.
 type Summary struct {
-	Format   string // such as "sacct table"
-	Steps    int64  // rows of job steps, which are folded into their runs
-	Warnings []string
-	Notes    []string
+	Format    string // such as "sacct table"
+	Steps     int64  // rows of job steps, which are folded into their runs
+	Simulated bool   // it is what WriteSacct prints
+	Warnings  []string
+	Notes     []string
 }
 
 // Read sends the events of one file to a sink. The file may be compressed with gzip, zstd, bzip2 or xz.
@@ -49,13 +51,14 @@ func Read(name string, r io.Reader, opts Options, to event.Sink) (Summary, error
 		}
 		return Summary{}, err
 	}
-	return Summary{Format: f.format, Steps: f.Steps, Warnings: f.Warnings.Lines(), Notes: f.Notes.Lines()}, nil
+	return Summary{Format: f.format, Steps: f.Steps, Simulated: f.simulated, Warnings: f.Warnings.Lines(), Notes: f.Notes.Lines()}, nil
 }
 
 type file struct {
 	source.Source
-	columns []string
-	format  string
+	columns   []string
+	format    string
+	simulated bool
 }
 
 func (f *file) read(r io.Reader) error {
@@ -122,7 +125,7 @@ func (f *file) readTable(lines *source.Lines) (bool, error) {
 	layout, above := sacct.Schema.Find(opening)
 	switch {
 	case layout != nil && (len(f.columns) == 0 || !table.HasRows(opening[:above])):
-		f.format = "sacct table"
+		f.format, f.simulated = "sacct table", opening[above]+"\n" == sacctwrite.Header
 		return true, sacct.Read(&f.Source, lines, layout, above)
 	case len(f.columns) > 0 && strings.TrimSpace(strings.Join(opening, "")) != "":
 		f.format = "sacct table"

@@ -84,7 +84,7 @@ func TestMistakesInTablesAreNamed(t *testing.T) {
 		"hello":                                  "w:1: this is neither",
 		"submit,options\n":                       "w:1: the table has no run_time column",
 		"\nsubmit,run_time,options,cpus\n":       `w:2: column "cpus" is ignored`,
-		head + "1,01/02/2026,5,":                 `w:2: submit: "01/02/2026" is neither`,
+		head + "1,01/02/2026,5,":                 `may have the day or the month first`,
 		head + "1,0,1:30,":                       `w:2: run_time: "1:30" is neither`,
 		head + "1,0,1.000,":                      `w:2: run_time: "1.000" is neither`,
 		head + "1,0,5":                           "w:2: the row has 3 cells and the header 4",

@@ -13,6 +13,15 @@ func Backup(ctx context.Context, opts Options, to string) error {
 	if !exists(opts.private(ledgerName)) {
 		return fmt.Errorf("there is no ledger in %s: %w", opts.private(""), ErrNoSnapshot)
 	}
+	if info, err := os.Stat(to); err == nil && info.Size() > 0 {
+		earlier, _, err := openCopy(ctx, to)
+		if err != nil {
+			return fmt.Errorf("%s is there already, and is no earlier backup; name another file, or remove it", to)
+		}
+		if err := earlier.Close(); err != nil {
+			return err
+		}
+	}
 	l, err := Open(ctx, opts)
 	if err != nil {
 		return err

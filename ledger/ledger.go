@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"corehours/ledger/internal/duck"
@@ -110,7 +111,7 @@ func (o Options) markUnpublished() error { return os.WriteFile(o.private(unpubli
 
 // Close drops what was not committed, publishes what was, and gives up the lock.
 func (l *Ledger) Close() (err error) {
-	defer func() { err = errors.Join(err, l.unlock()) }()
+	defer func() { err = errors.Join(err, l.opts.handBack(), l.unlock()) }()
 	mode := cmp.Or(l.opts.SnapshotMode, 0o440)
 	if !exists(l.opts.private(unpublishedName)) && exists(l.opts.snapshot()) {
 		if info, err := os.Stat(l.opts.snapshot()); err == nil && info.Mode() != mode {
@@ -128,6 +129,21 @@ func (l *Ledger) Close() (err error) {
 			"Remove the cause, such as a full disk; the next command that writes, or `corehours reprice`, publishes it", l.opts.snapshot(), err)
 	}
 	return os.RemoveAll(l.opts.private(unpublishedName))
+}
+
+// handBack gives what root has written to the owner of the site's folder, whose nightly job could not open it otherwise.
+func (o Options) handBack() (err error) {
+	info, errDir := os.Stat(cmp.Or(o.Dir, "."))
+	if errDir != nil || os.Geteuid() != 0 || info.Sys().(*syscall.Stat_t).Uid == 0 {
+		return errDir
+	}
+	owner := info.Sys().(*syscall.Stat_t)
+	for _, path := range []string{o.private(""), o.private(ledgerName), o.private("lock"), o.private(unpublishedName), o.snapshot()} {
+		if found, _ := os.Lstat(path); found != nil && found.Sys().(*syscall.Stat_t).Uid == 0 {
+			err = errors.Join(err, os.Lchown(path, int(owner.Uid), int(owner.Gid)))
+		}
+	}
+	return err
 }
 
 // rollback ends the open transaction. It is no fault if there is none.

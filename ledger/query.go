@@ -58,8 +58,8 @@ const (
 // Encode writes the result of one SELECT statement to w.
 func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, w io.Writer) (err error) {
 	from, columns := selected(query), "*"
-	if encoding == Parquet { // which would store a HUGEINT, the type of a sum, as floating point
-		if _, columns, err = s.describe(ctx, from, false); err != nil {
+	if encoding != CSV {
+		if _, columns, err = s.describe(ctx, from, encoding); err != nil {
 			return s.blame(query, err)
 		}
 	}
@@ -75,18 +75,23 @@ func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, 
 	return errors.Join(err, f.Close(), os.Remove(path))
 }
 
-// describe returns a result's Arrow schema, and the select list that gives it.
-func (s *Snapshot) describe(ctx context.Context, from string, othersAsText bool) (*arrow.Schema, string, error) {
+// describe returns a result's Arrow schema, and the select list that gives it in an encoding, or with none as Arrow.
+// Left alone, Parquet would store a HUGEINT, the type of a sum, as floating point, and JSON would hold a bare NaN.
+func (s *Snapshot) describe(ctx context.Context, from string, encoding Encoding) (*arrow.Schema, string, error) {
 	columns, err := duck.All(ctx, s.db, func(c *column) []any { return []any{&c.Name, &c.Type} },
 		"select column_name, column_type from (describe from "+from+")")
 	fields, list := make([]arrow.Field, len(columns)), make([]string, len(columns))
 	for i, c := range columns {
 		kind, cast := s.arrowType(c.Type)
-		if kind == arrow.BinaryTypes.String && !othersAsText {
-			cast = ""
+		value := fmt.Sprint("#", i+1)
+		switch {
+		case encoding == JSON && kind == arrow.PrimitiveTypes.Float64:
+			value = fmt.Sprintf("if(isfinite(%[1]s), %[1]s, null)", value)
+		case encoding == "" || encoding == Parquet && kind != arrow.BinaryTypes.String:
+			value += cast
 		}
 		fields[i] = arrow.Field{Name: c.Name, Type: kind, Nullable: true}
-		list[i] = fmt.Sprintf(`#%d%s as "%s"`, i+1, cast, strings.ReplaceAll(c.Name, `"`, `""`))
+		list[i] = fmt.Sprintf(`%s as "%s"`, value, strings.ReplaceAll(c.Name, `"`, `""`))
 	}
 	return arrow.NewSchema(fields, nil), strings.Join(list, ", "), err
 }
@@ -119,7 +124,7 @@ func (s *Snapshot) arrowType(name string) (kind arrow.DataType, cast string) {
 // Lists, intervals and other rare types come as text.
 func (s *Snapshot) Query(ctx context.Context, query string, visit func(arrow.RecordBatch) error) error {
 	from := selected(query)
-	schema, columns, err := s.describe(ctx, from, true)
+	schema, columns, err := s.describe(ctx, from, "")
 	if err != nil {
 		return s.blame(query, err)
 	}

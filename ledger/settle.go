@@ -170,8 +170,10 @@ func (b *Books) period(ctx context.Context, cal calendar.Calendar, also calendar
 	}
 	p.Outages, err = duck.All(ctx, b.db, func(o *event.Outage) []any { return []any{&o.Cluster, &o.Node, &o.Start, &o.End} },
 		"select cluster, node, from_time, until_time from books.downtime")
+	// A quarter that was closed after a later one has nowhere to carry over to.
 	var errClosing error
-	p.Closing, errClosing = duck.All(ctx, b.db, allotments.Fields, "select '', quarter, group_name, pool, allocated - used + adjusted from books.closed_balances")
+	p.Closing, errClosing = duck.All(ctx, b.db, allotments.Fields, `select '', quarter, group_name, pool, allocated - used + adjusted from books.closed_balances b
+		where not exists (from books.closings later where later.quarter > b.quarter and later.since < b.since)`)
 	return p, errors.Join(errQuarters, errReach, err, errClosing)
 }
 

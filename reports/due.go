@@ -108,7 +108,7 @@ func (a Audience) statementsDue(b ledger.Balance, order Order, ordered bool, att
 		switch past := attempts[addressOf(d)]; {
 		case ordered && (len(past) == 0 || order.Again):
 			due = append(due, d)
-		case len(past) > 0 && past[len(past)-1].State != ledger.MailSent && (ordered || b.Closed):
+		case len(past) > 0 && past[len(past)-1].State != ledger.MailSent && (ordered || b.Closed && len(order.Quarters) == 0):
 			due = append(due, past[len(past)-1])
 		}
 	}

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -83,9 +84,10 @@ func (r Record) audit(state *alloc.State, span calendar.Span) (conflicts []Confl
 			state.Release(running.Pop().shares)
 		}
 		h := holder{until: held.Until}
-		for _, least := range leastHoldings(state, run) {
+		holdings, tooLarge := leastHoldings(state, run)
+		for _, least := range holdings {
 			if share, err := state.Hold(least); err != nil {
-				conflicts = append(conflicts, Conflict{least.Node, run.JobID, held.From, err.Error()})
+				conflicts = append(conflicts, Conflict{least.Node, run.JobID, held.From, cmp.Or(tooLarge, err.Error())})
 			} else {
 				h.shares = append(h.shares, share)
 			}
@@ -107,7 +109,8 @@ func (r Record) during(span calendar.Span) (runs []*event.Run) {
 }
 
 // leastHoldings gives each of a run's nodes what the others could not have taken even if the run had had them to itself.
-func leastHoldings(state *alloc.State, run *event.Run) []cluster.Holding {
+// tooLarge says so if its several nodes together are too small for it.
+func leastHoldings(state *alloc.State, run *event.Run) (_ []cluster.Holding, tooLarge string) {
 	names, _ := hostlist.Expand(run.NodeList)
 	holdings, sizes := make([]cluster.Holding, len(names)), make([]alloc.Resources, len(names))
 	// How far the run's totals fall short of all that its nodes have.
@@ -137,5 +140,17 @@ func leastHoldings(state *alloc.State, run *event.Run) []cluster.Holding {
 			h.CPUs = 0 // at some time that the record does not give, others had its CPUs
 		}
 	}
-	return holdings
+	short := func(had, slack int64, what string) string {
+		return fmt.Sprintf("it had %d %s, and %s have %d in all", had, what, run.NodeList, had+slack)
+	}
+	switch {
+	case len(names) == 1 || !allKnown:
+	case slack.CPUs < 0:
+		tooLarge = short(run.Allocated.CPUs, slack.CPUs, "CPUs")
+	case slack.MemMiB < 0 && memoryKnown:
+		tooLarge = short(run.Allocated.MemMiB, slack.MemMiB, "MiB")
+	case slack.GPUs < 0:
+		tooLarge = short(run.Allocated.GPUs, slack.GPUs, "GPUs")
+	}
+	return holdings, tooLarge
 }

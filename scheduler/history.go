@@ -20,7 +20,7 @@ type History struct {
 type Gaps struct {
 	NeverStarted int // left out, although they stood in the queue for a while
 	CutShort     int // preempted, lost with a node or still running: they run only as long as they were seen to
-	NoLimit      int // they get their partition's default time limit
+	NoLimit      int // they get their partition's default time limit or, if they outlasted that, its longest
 	NoRequest    int // without ReqTRES, what they were given stands in for what they asked
 	Reserved     int // ran in a reservation, and now queue like any other
 	Suspended    int // their suspension is left out
@@ -70,12 +70,15 @@ func (h *History) add(runs []*event.Run, guess *guesser) {
 		ID: first.JobID, Name: first.Name, User: first.User, Account: first.Account, QOS: first.QOS,
 		Submit: int64(submit), LimitSeconds: int64(first.TimeLimit), MaxRSSKiB: last.MaxRSSKiB, Tasks: last.Tasks,
 	}
+	var givenUp int64 // node-seconds held beyond the last size
 	for _, r := range runs[attempt:] {
-		if r == last && r.Allocated.Nodes < first.Allocated.Nodes {
-			job.ShrinkAfterSeconds, job.ShrinkToNodes = job.RunSeconds, int(r.Allocated.Nodes)
-		}
 		job.RunSeconds += int64(r.RunSeconds())
 		job.CPUMillis += r.CPUMillis
+		givenUp += int64(r.RunSeconds()) * (r.Allocated.Nodes - last.Allocated.Nodes)
+	}
+	// Several shrinks become one, at the time that leaves the job the same node-seconds.
+	if fewer := first.Allocated.Nodes - last.Allocated.Nodes; fewer > 0 {
+		job.ShrinkAfterSeconds, job.ShrinkToNodes = givenUp/fewer, int(last.Allocated.Nodes)
 	}
 	cutShort := last.Unfinished || slices.Contains([]event.State{event.Preempted, event.NodeFail, event.Requeued, event.Resizing}, last.State)
 	if !cutShort {
@@ -84,6 +87,9 @@ func (h *History) add(runs []*event.Run, guess *guesser) {
 	job.Request = guess.request(first, last.State == event.Preempted || last.State == event.NodeFail)
 	if p := guess.Partition(first.Partition); p != nil {
 		job.AccountAdmitted = !p.Admits(job.Account)
+		if job.LimitSeconds == 0 && p.DefaultSeconds > 0 && job.RunSeconds > p.DefaultSeconds { // so it did not have the default
+			job.LimitSeconds = cmp.Or(p.MaxSeconds, cluster.Unlimited)
+		}
 	}
 	outcome := Outcome{Submit: submit}
 	for _, r := range runs {

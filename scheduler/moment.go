@@ -31,7 +31,8 @@ func (r Record) At(moment calendar.Time) ([]NodeStatus, error) {
 	nodes := make([][]int, len(runs))
 	for i, run := range runs {
 		rest[i] = run.Allocated
-		for _, least := range leastHoldings(state, run) {
+		holdings, _ := leastHoldings(state, run)
+		for _, least := range holdings {
 			if node, known := state.Node(least.Node); known {
 				nodes[i], status[node].Jobs = append(nodes[i], node), append(status[node].Jobs, run.JobID)
 				holdUpTo(state, node, event.Resources{CPUs: int64(least.CPUs), MemMiB: least.MemMiB, GPUs: int64(least.GPUs)}, &rest[i])

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,7 +63,8 @@ func (a *app) root() *cobra.Command {
 		Long: `corehours reads what Slurm recorded, charges each job at max(core fraction, memory fraction)
 against quarterly allocations, and writes Excel statements.
 
-Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 done but rows were set aside.`,
+Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 done but rows were set aside.
+nightly and send do all that they can, and exit with 1 if some of it failed.`,
 		Example:       "  corehours demo\n  corehours init --slurm-conf /etc/slurm/slurm.conf\n  corehours ingest jobs.txt && corehours balance",
 		Version:       version,
 		SilenceErrors: true,
@@ -83,6 +86,9 @@ Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 done but row
 	return root
 }
 
+// flagConflict finds the flags in what cobra says of those that exclude each other.
+var flagConflict = regexp.MustCompile(`\[([^]]*)\] were all set`)
+
 // run runs one command line and returns its exit status.
 func (a *app) run(ctx context.Context, args []string) int {
 	root := a.root()
@@ -95,6 +101,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		if err == nil {
 			status = exitFailed
+		} else if m := flagConflict.FindStringSubmatch(err.Error()); m != nil {
+			err = fmt.Errorf("--%s cannot be given together; leave one out", strings.ReplaceAll(m[1], " ", " and --"))
 		}
 		return err
 	}

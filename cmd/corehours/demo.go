@@ -69,7 +69,7 @@ Each group's workbook is in %s. Next, in %s, try:
 
   corehours explain %s
   corehours sql "select user_name, round(sum(core_hours)) as used from charges group by all order by used desc limit 5"
-  corehours quote -- -p genomics -c1 --mem=96G -t 60
+  corehours quote -- -A genomics -p genomics -c1 --mem=96G -t 60
   corehours replay --at "2026-02-10 09:00"
   corehours replay --policy fcfs --out what-if.xlsx
 `

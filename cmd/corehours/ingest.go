@@ -85,7 +85,9 @@ func (a *app) ingest(cmd *cobra.Command, s *site.Site, flags *writeFlags, in boo
 				return err
 			}
 		}
-		loaded = session.Loaded
+		if loaded = session.Loaded; in.AsOf != 0 {
+			return session.CheckInventories(cmd.Context())
+		}
 		return nil
 	})
 	if err != nil {
@@ -100,7 +102,7 @@ func (a *app) ingest(cmd *cobra.Command, s *site.Site, flags *writeFlags, in boo
 		fmt.Fprintf(a.stdout, "Good records cleared %s that had been set aside.\n", output.Count(outcome.Cleared, "row"))
 	}
 	if setAside > 0 {
-		return statusError{exitSetAside, fmt.Errorf("%s set aside, and the others loaded; `corehours rejects` lists them", output.Count(setAside, "row"))}
+		return statusError{exitSetAside, fmt.Errorf("%s set aside, and the others loaded; `corehours rejects` lists them, unless they were dismissed before", output.Count(setAside, "row"))}
 	}
 	return nil
 }

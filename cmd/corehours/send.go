@@ -24,7 +24,8 @@ func sendCommand(a *app) *cobra.Command {
 		Short:   "Mail each group its statement, and low-balance notices",
 		Long: `Mails the statements of the last closed quarter, and the low-balance notices that are due, through the
 server in the site file's [mail]. Each delivery is recorded, so a rerun sends only what is missing.
-With --quarter it mails only that quarter's statements, as drafts if it is open.`,
+With --quarter it mails only that quarter's statements, as drafts if it is open.
+If some message fails, the others still go, and it exits with 1.`,
 		Example: `  corehours send --quarter 2026Q1 --dry-run
   corehours send --to me@example.org smith
   corehours send`,
@@ -72,7 +73,7 @@ func (a *app) showSent(sent []ledger.Delivery, dryRun, quarterNamed bool) {
 	case len(sent) == 0 && quarterNamed:
 		fmt.Fprintln(a.stdout, "Nothing is due to a group with an email. --again repeats statements that have gone.")
 	case len(sent) == 0:
-		fmt.Fprintln(a.stdout, "Nothing is due. Statements fall due when a quarter is closed; --quarter sends drafts of an open one.")
+		fmt.Fprintln(a.stdout, "Nothing is due. Statements fall due when a quarter is closed; --quarter sends drafts of an open one, and --again repeats those that have gone.")
 	case dryRun:
 		fmt.Fprintf(a.stdout, "Dry run: %s written, and none sent.\n", output.Count(len(sent), "message"))
 	default:

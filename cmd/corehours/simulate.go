@@ -89,10 +89,12 @@ func (r *simulateRun) checkFlags(cmd *cobra.Command, workload string) error {
 	if r.schedule != "" && r.schedule == r.sacct {
 		return errors.New("--schedule and --sacct name the same file")
 	}
-	input, _ := os.Stat(workload)
-	for _, name := range []string{r.schedule, r.sacct} {
-		if info, _ := os.Stat(name); os.SameFile(input, info) {
-			return fmt.Errorf("%s is the workload, and would be overwritten", name)
+	for _, read := range append([]string{workload, r.slurmConf, r.sitePath}, r.with...) {
+		input, _ := os.Stat(read)
+		for _, name := range []string{r.schedule, r.sacct} {
+			if info, _ := os.Stat(name); os.SameFile(input, info) {
+				return fmt.Errorf("%s is read by this simulation, and would be overwritten; name another file", name)
+			}
 		}
 	}
 	return nil

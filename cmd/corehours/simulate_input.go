@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"corehours/cmd/corehours/internal/output"
 	"corehours/cmd/corehours/internal/simulation"
@@ -92,20 +93,33 @@ func (r *simulateRun) readFacts(name string) error {
 		return err
 	}
 	defer file.Close()
-	found := len(r.Outages) + len(r.Associations)
+	found, others := len(r.Outages)+len(r.Associations), map[string]bool{}
+	ours := func(cluster string) bool {
+		ok := cluster == "" || strings.EqualFold(cluster, r.Cluster.Name)
+		if !ok {
+			others[cluster] = true
+		}
+		return ok
+	}
 	summary, err := ingest.Read(name, file, ingest.Options{Zone: r.zone}, func(e event.Event) error {
 		switch e := e.(type) {
 		case event.Outage:
-			r.Outages = append(r.Outages, e)
+			if ours(e.Cluster) {
+				r.Outages = append(r.Outages, e)
+			}
 		case event.Association:
-			e.Cluster = r.Cluster.Name
-			r.Associations = append(r.Associations, e)
+			if ours(e.Cluster) {
+				e.Cluster = r.Cluster.Name
+				r.Associations = append(r.Associations, e)
+			}
 		case event.Reject:
 			return fmt.Errorf("%s:%d: %s", name, e.Line, e.Reason)
 		}
 		return nil
 	})
-	if err == nil && len(r.Outages)+len(r.Associations) == found {
+	if err == nil && len(others) > 0 {
+		r.warn(fmt.Sprintf("%s: this is cluster %s, so the rows of %.200s are left out", name, r.Cluster.Name, strings.Join(slices.Sorted(maps.Keys(others)), ", ")))
+	} else if err == nil && len(r.Outages)+len(r.Associations) == found {
 		r.warn(fmt.Sprintf("%s (%s) has no outages or associations", name, summary.Format))
 	}
 	return err

@@ -29,6 +29,7 @@ type Nightly struct {
 
 // Collection says how a cluster's records are fetched: from Slurm, unless it has an inbox or is left out.
 type Collection struct {
+	SlurmName     string // where it is not the site's name for the cluster
 	Inbox         string
 	CommandPrefix []string
 	Uncollected   bool // retired, or loaded with ingest only
@@ -49,6 +50,7 @@ type nightlySection struct {
 }
 
 type collectionKeys struct {
+	SlurmName     scalar `toml:"slurm_name"`
 	Inbox         scalar `toml:"inbox"`
 	CommandPrefix list   `toml:"command_prefix"`
 	Collect       scalar `toml:"collect"`
@@ -96,7 +98,7 @@ func parseTimeout(text string) (time.Duration, error) {
 }
 
 func (c *checker) collection(at place, keys collectionKeys) Collection {
-	how := Collection{Inbox: c.path(keys.Inbox), Uncollected: keys.Collect.text != "" && !c.flag(at.key("collect"), keys.Collect)}
+	how := Collection{SlurmName: keys.SlurmName.text, Inbox: c.path(keys.Inbox), Uncollected: keys.Collect.text != "" && !c.flag(at.key("collect"), keys.Collect)}
 	if len(keys.CommandPrefix) == 1 {
 		how.CommandPrefix = parsed(c, at.key("command_prefix"), keys.CommandPrefix[0], shlex.Split)
 	} else {

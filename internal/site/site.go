@@ -92,7 +92,7 @@ func Parse(path string, text []byte) (*Site, error) {
 	return c.site, nil
 }
 
-// Cluster finds a cluster by name, in any letter case. No name means the site's only cluster.
+// Cluster finds a cluster by its name or else Slurm's, in any letter case. No name means the site's only cluster.
 func (s *Site) Cluster(name string) (Cluster, error) {
 	if name == "" && len(s.Clusters) == 1 {
 		return s.Clusters[0], nil
@@ -102,6 +102,9 @@ func (s *Site) Cluster(name string) (Cluster, error) {
 	}
 	var names []string
 	for _, c := range s.Clusters {
+		if name != "" && strings.EqualFold(c.SlurmName, name) {
+			return c, nil
+		}
 		names = append(names, c.Name)
 	}
 	if name == "" {

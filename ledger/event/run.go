@@ -65,7 +65,7 @@ type Run struct {
 	// What the steps measured. Zero means not measured.
 	CPUMillis int64 // TotalCPU
 	MaxRSSKiB int64 // the largest task of any step
-	Tasks     int64 // the most tasks that a step with a MaxRSS had
+	Tasks     int64 // the most tasks that measured steps had at once, counted in tasks of that size
 
 	Doubts Doubt
 }

@@ -7,7 +7,7 @@ type Request struct {
 	User      string
 	QOS       string
 	Partition string // one name, or several with commas; empty for the default
-	Seconds   int64  // the time limit
+	Seconds   int64  // the time limit, or Unlimited
 	Nice      int
 	NoRequeue bool
 
@@ -48,6 +48,9 @@ type Request struct {
 	// Warnings name what sbatch would pass over in silence, such as an #SBATCH line after the first command.
 	Warnings []string
 }
+
+// Unlimited is the time limit of a job that asks for none. It is longer than any partition's.
+const Unlimited = MaxSeconds
 
 // Distribution is one level of --distribution.
 type Distribution uint8

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
 	"corehours/scheduler/cluster"
@@ -31,6 +32,7 @@ type reader struct {
 	Options
 	cluster.Workload
 	header
+	clock    *field.Clock
 	requests map[string]*cluster.Request
 	seen     map[string]bool
 	count    int  // of rows
@@ -46,6 +48,8 @@ func Read(lines *source.Lines, name string, options Options) (cluster.Workload, 
 		return cluster.Workload{}, fmt.Errorf("%s:%w", name, err)
 	}
 	r := reader{Options: options, header: head, requests: map[string]*cluster.Request{}, seen: map[string]bool{}}
+	r.clock = field.NewClock(options.Zone)
+	r.clock.Learn(lines.Opening)
 	for _, column := range head.unknown {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: column %.40q is ignored; a job's size and time limit go in options", name, head.line, column))
 	}
@@ -163,7 +167,7 @@ func (r *reader) request(options string) (*cluster.Request, error) {
 }
 
 func (r *reader) times(job *cluster.Submission, cell [columns]string) (err error) {
-	submit, dated, err := instant(cell[colSubmit], r.Zone)
+	submit, dated, err := instant(cell[colSubmit], r.clock)
 	if err != nil {
 		return fmt.Errorf("submit: %w", err)
 	}

@@ -1,12 +1,13 @@
 package jobtable
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
+	"corehours/ingest/internal/field"
 	"corehours/internal/slurmvalue"
 	"corehours/scheduler/cluster"
 )
@@ -34,23 +35,18 @@ func length(text string) (int64, error) {
 	return seconds, nil
 }
 
-// Only the orders that cannot be misread: 01/02/2026 is January to some and February to others.
-var dateLayouts = []string{"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006", "2 January 2006", "January 2, 2006"}
-
-var clockLayouts = []string{"T15:04:05", " 15:04:05", "T15:04:05Z07:00", " 15:04:05Z07:00", "T15:04", " 15:04", " 3:04:05 PM", " 3:04 PM", ""}
-
 // instant reads a date and time as Unix seconds, or else the seconds from the start of the workload.
-func instant(text string, zone *time.Location) (seconds int64, dated bool, err error) {
+func instant(text string, clock *field.Clock) (seconds int64, dated bool, err error) {
 	if seconds, err := length(text); err == nil {
 		// No workload lasts thirty years, so this is Unix time.
 		return seconds, seconds >= cluster.DefaultOrigin, nil
 	}
-	for _, date := range dateLayouts {
-		for _, clock := range clockLayouts {
-			if t, err := time.ParseInLocation(date+clock, text, zone); err == nil && t.Unix() > 0 && t.Unix() <= cluster.MaxSeconds {
-				return t.Unix(), true, nil
-			}
-		}
+	if !strings.Contains(text, ":") && !field.LooksLikeTime(text) {
+		text += " 00:00"
 	}
-	return 0, false, fmt.Errorf("%.40q is neither whole seconds from the start nor a time such as 2026-01-31 14:05:00", text)
+	stamp, err := clock.Read(text)
+	if _, ambiguous := errors.AsType[*field.AmbiguousDate](err); ambiguous || stamp.Known() {
+		return int64(stamp.Early), true, err
+	}
+	return 0, false, fmt.Errorf("%.40q is neither whole seconds from the start nor a time such as 2026-01-31 14:05:00", strings.TrimSuffix(text, " 00:00"))
 }

@@ -53,7 +53,7 @@ func (x *Export) Add(r *Record) (fault, err error) {
 	}
 	x.edge.observe(r)
 	x.reruns.observe(r)
-	x.current, x.waiting, x.ended, x.usage = *run, true, r.End.Known(), Usage{}
+	x.current, x.waiting, x.ended, x.usage = *run, true, r.End.Known(), Usage{changes: x.usage.changes[:0]}
 	return nil, nil
 }
 
@@ -70,6 +70,9 @@ func guessState(run *event.Run) event.State {
 // Step adds what a step measured to the run that was added last.
 func (x *Export) Step(s Step) { x.usage.Add(s) }
 
+// Steps gives the run that was added last all its steps.
+func (x *Export) Steps(u Usage) { x.usage = u }
+
 // Flush passes on the run that was added last: it has no more steps.
 func (x *Export) Flush() error {
 	if !x.waiting {
@@ -78,8 +81,12 @@ func (x *Export) Flush() error {
 	x.waiting = false
 	run := &x.current
 	// A job's own TotalCPU is already the sum over its steps, unless the export left them out.
-	run.CPUMillis = max(run.CPUMillis, x.usage.CPUMillis)
-	run.MaxRSSKiB, run.Tasks = max(run.MaxRSSKiB, x.usage.MaxRSSKiB), max(run.Tasks, x.usage.Tasks)
+	run.CPUMillis = max(run.CPUMillis, x.usage.total.CPUMillis)
+	run.MaxRSSKiB, run.Tasks = max(run.MaxRSSKiB, x.usage.total.MaxRSSKiB), max(run.Tasks, x.usage.tasks())
+	// With --truncate, only its steps show how long a job has been suspended so far.
+	if run.State == event.Suspended && x.ended {
+		run.Suspended = max(run.Suspended, min(x.usage.total.Suspended, run.Held().Length()))
+	}
 	return x.edge.pass(run, x.ended)
 }
 

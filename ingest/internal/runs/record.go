@@ -38,21 +38,6 @@ type Record struct {
 	Restarted                    bool
 }
 
-// Step is what one step measured.
-type Step struct{ CPUMillis, MaxRSSKiB, Tasks int64 }
-
-// Usage is what the steps of one run measured together.
-type Usage Step
-
-// Add counts a step.
-func (u *Usage) Add(s Step) {
-	const mostMillis = 1 << 60
-	u.CPUMillis = min(u.CPUMillis+min(s.CPUMillis, mostMillis), mostMillis)
-	if s.MaxRSSKiB > 0 {
-		u.MaxRSSKiB, u.Tasks = max(u.MaxRSSKiB, s.MaxRSSKiB), max(u.Tasks, s.Tasks)
-	}
-}
-
 // HasNodes is false for the node list of a job that was never given any.
 func HasNodes(list string) bool { return list != "" && list != "None assigned" && list != "(null)" }
 

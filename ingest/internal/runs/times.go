@@ -27,6 +27,9 @@ func (x *Export) settle(r *Record) error {
 	}
 	// Submit is part of a run's identity, so it must not depend on how much of the run an export saw.
 	run.Submit, run.Eligible = r.Submit.Early, r.Eligible.Early
+	if before := &x.current; before.State == event.Resizing && before.JobIDRaw == run.JobIDRaw && before.End == r.Submit.Late {
+		run.Submit, r.Submit.Early = before.End, before.End // the resize settles a time in the repeated hour
+	}
 	run.Unfinished = r.waiting() || !r.End.Known() && (r.Started() && x.HasEnd || run.State == "")
 	if r.Submit.Skipped || r.Start.Skipped || r.End.Skipped {
 		x.src.Warnings.At(r.Line, otherZone)

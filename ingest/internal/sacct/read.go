@@ -9,6 +9,7 @@ import (
 	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
+	"corehours/ledger/event"
 )
 
 type reader struct {
@@ -133,7 +134,17 @@ func (r *reader) step(row *table.Row, job string) {
 		r.src.Warnings.At(row.Line, "this step does not follow its job's row, so what it measured is not used; steps are never charged")
 		return
 	}
-	r.export.Step(r.measured(row))
+	used := r.measured(row)
+	// A step's times only sharpen its run's, so those that cannot be read count as unknown.
+	if used.MaxRSSKiB > 0 {
+		start, _ := r.clock.Read(row.Cell(r.at.start))
+		end, _ := r.clock.Read(row.Cell(r.at.end))
+		used.Start, used.End = start.Early, end.Late
+	}
+	if r.record.Run.State == event.Suspended {
+		used.Suspended, _ = length(row, -1, 1, r.at.suspended)
+	}
+	r.export.Step(used)
 }
 
 func (r *reader) reject(row *table.Row, reason string) error {

@@ -83,14 +83,18 @@ func (j *job) member(key string) any {
 }
 
 type step struct {
-	Time  struct{ Total cpuTime }
+	Time struct {
+		Total                 cpuTime
+		Start, End, Suspended number
+	}
 	Tasks struct{ Count number }
 	// What sacct's table calls TRESUsageInMax.
 	TRES struct{ Requested struct{ Max []resource } }
 }
 
 func (s *step) measured() runs.Step {
-	used := runs.Step{CPUMillis: s.Time.Total.millis(), Tasks: s.Tasks.Count.value}
+	used := runs.Step{CPUMillis: s.Time.Total.millis(), Tasks: s.Tasks.Count.value, Suspended: calendar.Seconds(s.Time.Suspended.value)}
+	used.Start, used.End = calendar.Time(s.Time.Start.value), calendar.Time(s.Time.End.value)
 	for _, r := range s.TRES.Requested.Max {
 		if r.Type == "mem" {
 			used.MaxRSSKiB = (r.Count.value + 512) / 1024

@@ -224,7 +224,7 @@ func (r *reader) add(j *job, usage runs.Usage, fault error) error {
 	if j.Reservation.ID.value != 0 && j.Reservation.Name == "" {
 		r.src.Notes.At(r.began, "the job ran in a reservation, whose name this version of Slurm leaves out of JSON")
 	}
-	r.export.Step(runs.Step(usage))
+	r.export.Steps(usage)
 	return nil
 }
 

@@ -13,9 +13,9 @@ import (
 	"corehours/ledger/event"
 )
 
-// Header is the first line.
+// Header is the first line. Its column "Simulated", which no sacct has, tells this text from a real export.
 const Header = "JobID|JobIDRaw|Cluster|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|Elapsed|Suspended|Timelimit|" +
-	"NNodes|NodeList|AllocCPUS|ReqTRES|AllocTRES|TotalCPU|MaxRSS|NTasks|Constraints|JobName\n"
+	"NNodes|NodeList|AllocCPUS|ReqTRES|AllocTRES|TotalCPU|MaxRSS|NTasks|Constraints|Simulated|JobName\n"
 
 // Write prints a run and, if its memory was measured, the step that carries the measurement.
 func Write(w io.Writer, r *event.Run, zone *time.Location) error {
@@ -33,13 +33,13 @@ func Write(w io.Writer, r *event.Run, zone *time.Location) error {
 		instant(end, zone), slurmvalue.Clock(int64(r.RunSeconds())), slurmvalue.Clock(int64(r.Suspended)))
 	held := fmt.Sprintf("%d|%s|%d", r.Allocated.Nodes, nodes, r.Allocated.CPUs)
 	used := fmt.Sprintf("%s|%s.%03d", tres(r.Allocated), slurmvalue.Clock(r.CPUMillis/1000), r.CPUMillis%1000)
-	_, err := fmt.Fprintf(w, "%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|||%s|%s\n",
+	_, err := fmt.Fprintf(w, "%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|%s|||%s|yes|%s\n",
 		r.JobID, r.JobIDRaw, text(r.Cluster), text(r.User), text(r.Account), text(r.Partition), text(r.QOS), r.State,
 		times, limit, held, tres(r.Requested), used, r.Constraints, text(r.Name))
 	if err != nil || r.MaxRSSKiB == 0 {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s.0|%s.0|%s||%s|||%s|%s||%s||%s|%dK|%d||step\n",
+	_, err = fmt.Fprintf(w, "%s.0|%s.0|%s||%s|||%s|%s||%s||%s|%dK|%d||yes|step\n",
 		r.JobID, r.JobIDRaw, text(r.Cluster), text(r.Account), r.State, times, held, used, r.MaxRSSKiB, r.Tasks)
 	return err
 }

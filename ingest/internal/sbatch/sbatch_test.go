@@ -22,7 +22,7 @@ func TestOptions(t *testing.T) {
 	for line, want := range map[string]request{
 		"-N2 -n 8 -c4 -pgpu -A chem -t 90":               {MinNodes: 2, MaxNodes: 2, Tasks: 8, CPUsPerTask: 4, Partition: "gpu", Account: "chem", Seconds: 5400},
 		"--nodes 2-4 --tasks-per-node=3 --time=0:01":     {MinNodes: 2, MaxNodes: 4, TasksPerNode: 3, Seconds: 60},
-		"-vHN1 --part=a,b --exclusive -J 'my job' # -n9": {MinNodes: 1, MaxNodes: 1, Partition: "a,b", Exclusive: true, Name: "my job"},
+		"-vHN1 --part=a,b --exclusive -J 'my job' # -n9": {MinNodes: 1, MaxNodes: 1, Partition: "a,b", Exclusive: true, Name: "my job", Unmodelled: []string{"--hold"}},
 		"--mem=4000":                          {MemPerNodeMiB: 4000},
 		"--mem=1G --mem=2gb":                  {MemPerNodeMiB: 2048},
 		"--mem=0":                             {AllMemory: true},
@@ -33,7 +33,7 @@ func TestOptions(t *testing.T) {
 		"--gres=gpu:2 --gres=none":            {},
 		"-G v100:6 --cpus-per-gpu=2":          {GPUs: 6, GPUType: "v100", CPUsPerGPU: 2},
 		"-w n[1-2] -x m1 --switches=1@10":     {NodeList: []string{"n1", "n2"}, Exclude: []string{"m1"}, Switches: 1, SwitchWaitSeconds: 600},
-		"-m cyclic:block,Pack -a 0-20:4,30%2": {SocketDistribution: cluster.Block, ArrayTasks: 7},
+		"-m cyclic:block,Pack -a 0-20:4,30%2": {SocketDistribution: cluster.Block, ArrayTasks: 7, Unmodelled: []string{"the %2 of --array"}},
 		"--hint=nomultithread --nice":         {NoMultithread: true, Nice: 100},
 		`-o "a b.out" --mail-type END --wrap='srun -n4 x' --export=ALL -k`: {},
 		"--gres=gpu:1,scratch:9 -O --ntasks-per-socket 2 --exclusive=user -C [a*2&b*1]": {

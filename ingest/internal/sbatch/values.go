@@ -77,7 +77,7 @@ func timeLimit(p *parser, _, value string) error {
 		value = "0"
 	}
 	seconds, err := slurmvalue.Seconds(value)
-	p.Seconds = (seconds + 59) / 60 * 60
+	p.Seconds = cmp.Or(min((seconds+59)/60*60, cluster.Unlimited), cluster.Unlimited)
 	return err
 }
 
@@ -91,7 +91,10 @@ func nice(p *parser, _, value string) error {
 
 // array counts the jobs of a list such as 1,3,10-20:2%4.
 func array(p *parser, _, value string) error {
-	list, _, _ := strings.Cut(value, "%")
+	list, atOnce, throttled := strings.Cut(value, "%")
+	if throttled {
+		p.unmodelled(fmt.Sprintf("the %%%.10s of --array", atOnce))
+	}
 	p.ArrayTasks = 0
 	for part := range strings.SplitSeq(strings.Trim(list, "[]"), ",") {
 		span, stepText, _ := strings.Cut(part, ":")

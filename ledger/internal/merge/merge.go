@@ -28,6 +28,10 @@ func Records(earlier, later *Record, cal calendar.Calendar) Record {
 	if isWindow(&a, &b) {
 		merged.join(&a, &b)
 	}
+	// With --truncate, sacct shows no suspension for a job that is still suspended.
+	if merged.Unfinished && merged.Start == other.Start {
+		merged.Suspended = max(merged.Suspended, other.Suspended)
+	}
 	merged.fillFrom(&other.Run)
 	return merged
 }

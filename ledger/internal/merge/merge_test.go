@@ -56,6 +56,9 @@ func TestViewsOfOneRunMeetInAnyOrder(t *testing.T) {
 		"windows":                {window(0, start+day, 200), window(start+day, start+2*day, 0), window(start+2*day, start+9*day, 400)},
 		"windows and the whole":  {whole, window(0, start+day, 200), window(start+day, start+9*day, 400)},
 		"a window while it runs": {running(start + day), window(start+day, start+9*day, 600)},
+		"a runaway's windows": {whole, running(start + 30*day), record(func(r *event.Run) {
+			r.State, r.Unfinished, r.Start, r.End = event.Running, true, start+30*day, start+60*day
+		})},
 		"poorer exports": {whole,
 			like(func(r *event.Run) { r.Allocated.MemMiB, r.Doubts = 1<<20, event.MemRounded }),
 			like(func(r *event.Run) { r.Allocated.MemMiB, r.Doubts = 4000, event.MemRequested }),
@@ -74,15 +77,27 @@ func TestViewsOfOneRunMeetInAnyOrder(t *testing.T) {
 func TestTheLaterCorrectionWins(t *testing.T) {
 	first := record(func(*event.Run) {})
 	for name, corrected := range map[string]Record{
-		"account":  record(func(r *event.Run) { r.Account = "b" }),
-		"shorter":  record(func(r *event.Run) { r.End -= day }),
-		"repaired": record(func(r *event.Run) { r.End = r.Start }),
-		"moved":    record(func(r *event.Run) { r.Start, r.End = r.Start+60, r.End+60 }),
-		"memory":   record(func(r *event.Run) { r.Allocated.MemMiB = 1024 }),
+		"account":       record(func(r *event.Run) { r.Account = "b" }),
+		"shorter":       record(func(r *event.Run) { r.End -= day }),
+		"repaired":      record(func(r *event.Run) { r.End = r.Start }),
+		"moved":         record(func(r *event.Run) { r.Start, r.End = r.Start+60, r.End+60 }),
+		"a later day":   record(func(r *event.Run) { r.Start, r.End = r.Start+5*day, r.End+5*day }),
+		"a later start": record(func(r *event.Run) { r.Start += 7997 }),
+		"other nodes":   record(func(r *event.Run) { r.Start, r.NodeList = start+day, "n2" }),
+		"memory":        record(func(r *event.Run) { r.Allocated.MemMiB = 1024 }),
 	} {
 		if fold(utc, first, corrected) != corrected.Run || fold(utc, corrected, first) != first.Run {
 			t.Errorf("%s: the later import did not win", name)
 		}
+	}
+}
+
+func TestALongerViewKeepsTheSuspension(t *testing.T) {
+	view := func(seconds, suspended calendar.Seconds) Record {
+		return record(func(r *event.Run) { r.Unfinished, r.End, r.Suspended = true, r.Start.Add(seconds), suspended })
+	}
+	if got := fold(utc, view(5000, 3000), view(5010, 0)); got.RunSeconds() != 2010 {
+		t.Errorf("got %+v", got)
 	}
 }
 

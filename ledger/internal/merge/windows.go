@@ -16,30 +16,57 @@ type window struct {
 	suspended calendar.Seconds
 }
 
-// isWindow tells two pieces of a run from a record and its correction.
+// onEdge reports whether a time could be one that was typed as -S or -E: a whole minute, or the second before one.
+func onEdge(t calendar.Time) bool { return t%60 == 0 || t%60 == 59 }
+
+func (r *Record) endMayBeCut() bool {
+	return r.Unfinished || r.Doubts&event.EndCut != 0 || onEdge(r.End)
+}
+
+// follows reports whether b begins where a ends.
+func follows(a, b *Record) bool { return b.Start == a.End || b.Start == a.End+1 }
+
+// isWindow tells two pieces of a run from a record and its correction. --truncate changes only Start and End.
 func isWindow(earlier, later *Record) bool {
 	a, b := earlier.Held(), later.Held()
+	finished := !earlier.Unfinished && !later.Unfinished
 	switch {
-	case a.Length() == 0 || b.Length() == 0:
+	case a.Length() == 0 || b.Length() == 0, earlier.NodeList != later.NodeList:
 		return false
-	case earlier.Windows != "":
-		return true
-	case a.From != b.From && a.Length() == b.Length() && a.Clip(b).Length() > 0 && !earlier.Unfinished && !later.Unfinished:
-		return earlier.Doubts&event.EndCut != 0 || later.Doubts&event.EndCut != 0 // else a run that was moved whole
-	case a.From != b.From:
-		// Slurm also moves a Start forward, once the nodes have booted, but seldom to a round minute.
-		first, second := earlier, later
-		if b.From < a.From {
-			first, second = later, earlier
-		}
-		return !first.Unfinished || second.Start%60 == 0 || second.Start >= first.End
+	case a.From == b.From && earlier.Windows != "":
+		return !finished || b.Until >= a.Until || later.endMayBeCut()
+	case a.From == b.From:
+		return finished && later.Doubts&event.EndCut != 0 && later.State == earlier.State && b.Until < a.Until
+	case finished && earlier.Windows == "" && a.Length() == b.Length() && a.Clip(b).Length() > 0:
+		return (earlier.Doubts|later.Doubts)&event.EndCut != 0 // else a run that was moved whole
 	}
-	return !earlier.Unfinished && later.Doubts&event.EndCut != 0 && later.State == earlier.State && b.Until < a.Until
+	first, second := earlier, later
+	if b.From < a.From {
+		first, second = later, earlier
+	}
+	// Slurm also moves a Start forward, once the nodes have booted, but seldom to a round minute.
+	return follows(first, second) || onEdge(second.Start) && (second.Start < first.End || first.endMayBeCut())
+}
+
+// sureEnd is the End of a finished record, if the other one only saw the run going on. A runaway is seen so long after its end.
+func sureEnd(a, b *Record) calendar.Time {
+	if a.Unfinished {
+		a, b = b, a
+	}
+	if a.Unfinished || !b.Unfinished || a.Doubts&event.EndCut != 0 || follows(a, b) {
+		return calendar.Forever
+	}
+	return a.End
 }
 
 // join gives r the time that the pieces span, and the suspension that they show.
 func (r *Record) join(a, b *Record) {
-	pieces := slices.Concat(a.windows(), b.windows())
+	var pieces []window
+	for _, w := range slices.Concat(a.windows(), b.windows()) {
+		if kept := w.Clip(calendar.Span{Until: sureEnd(a, b)}); kept.Length() > 0 {
+			pieces = append(pieces, window{kept, w.suspended * kept.Length() / w.Length()})
+		}
+	}
 	slices.SortFunc(pieces, func(x, y window) int {
 		return cmp.Or(cmp.Compare(x.From, y.From), cmp.Compare(y.Until, x.Until), cmp.Compare(y.suspended, x.suspended))
 	})

@@ -98,7 +98,7 @@ func (s Server) Send(ctx context.Context, m *mail.Msg, ready func() error) error
 		err = client.DialWithContext(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("%w %s, port %d (%s): %w", ErrUnreachable, s.Host, s.Port, s.Security, err)
+		return fmt.Errorf("%w %s, port %d, with security = %q: %w", ErrUnreachable, s.Host, s.Port, s.Security, err)
 	}
 	defer client.Close() //nolint:errcheck // by then the message's fate is known
 	if err := ready(); err != nil {

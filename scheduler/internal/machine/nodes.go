@@ -82,7 +82,7 @@ func admit(job *cluster.Submission, p *cluster.Partition) (limit int64, err erro
 	if p.MaxSeconds > 0 && limit > p.MaxSeconds {
 		return 0, fmt.Errorf("the time limit is longer than the %s that partition %s allows (MaxTime)", slurmvalue.Clock(p.MaxSeconds), p.Name)
 	}
-	return limit, nil
+	return limit % cluster.Unlimited, nil // to the engine, zero is no limit
 }
 
 func (m *Nodes) resolve(address *cluster.Request) []resolved {

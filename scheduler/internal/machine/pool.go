@@ -45,7 +45,7 @@ func (p *Pool) Admit(job *cluster.Submission) ([]engine.Choice, error) {
 	if p.shapes[size] == nil {
 		p.shapes[size] = p.shape(size)
 	}
-	return []engine.Choice{{Shape: p.shapes[size], Limit: calendar.Seconds(cmp.Or(job.LimitSeconds, r.Seconds))}}, nil
+	return []engine.Choice{{Shape: p.shapes[size], Limit: calendar.Seconds(cmp.Or(job.LimitSeconds, r.Seconds) % cluster.Unlimited)}}, nil
 }
 
 func (p *Pool) shape(size int) *engine.Shape {

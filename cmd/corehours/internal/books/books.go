@@ -27,12 +27,13 @@ func Policy(s *site.Site) ledger.Policy {
 
 // Writer changes one site's books.
 type Writer struct {
-	Site      *site.Site
-	Simulated bool
-	DryRun    bool          // work everything out, then roll it back
-	Wait      time.Duration // for another writer
-	Warn      func(string)
-	Progress  func(done, total int) // may be nil
+	Site       *site.Site
+	Simulated  bool
+	Collecting bool          // inventories may yet come, so none is missed
+	DryRun     bool          // work everything out, then roll it back
+	Wait       time.Duration // for another writer
+	Warn       func(string)
+	Progress   func(done, total int) // may be nil
 }
 
 // Options say how to open the writer's ledger.
@@ -57,6 +58,9 @@ func (w Writer) Update(ctx context.Context, change ledger.Change, work func(*Ses
 
 // Change makes one change to an open ledger, whole or not at all, and warns of what staff should look at.
 func (w Writer) Change(ctx context.Context, l *ledger.Ledger, change ledger.Change, work func(*Session) error) (ledger.Outcome, error) {
+	if err := w.checkNames(ctx, l.Books); err != nil {
+		return ledger.Outcome{}, err
+	}
 	tx, err := l.Begin(ctx, Policy(w.Site), change)
 	if err != nil {
 		return ledger.Outcome{}, err
@@ -81,6 +85,9 @@ func (w Writer) warnOf(o ledger.Outcome) {
 	for _, cluster := range slices.Sorted(maps.Keys(o.UnknownNodes)) {
 		w.Warn(fmt.Sprintf("the size of %s on %s is unknown, so jobs there are charged their CPUs for now; "+
 			"load a slurm.conf or `scontrol show nodes` that has them, and they are repriced", someNodes(o.UnknownNodes[cluster]), cluster))
+	}
+	if w.Collecting {
+		clear(o.UnknownOwned)
 	}
 	for _, cluster := range slices.Sorted(maps.Keys(o.UnknownOwned)) {
 		w.Warn(fmt.Sprintf("owned but in no inventory of %s, so nothing is allocated for them: %s; check the names in %s, or load an inventory that has them",

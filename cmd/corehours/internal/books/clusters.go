@@ -54,7 +54,8 @@ func (c *clusterNames) resolve(name string) (string, error) {
 		if c.named != "" && !strings.EqualFold(name, c.named) {
 			return "", fmt.Errorf("%s has records of several clusters (%s, %s); give each a [[cluster]] in the site file, and leave --cluster out", c.in.Name, c.named, name)
 		}
-		if _, err := c.site.Cluster(name); err == nil && c.named == "" && !strings.EqualFold(name, c.in.Cluster) {
+		asked, _ := c.site.Cluster(c.in.Cluster)
+		if _, err := c.site.Cluster(name); err == nil && c.named == "" && !strings.EqualFold(name, asked.Name) && !strings.EqualFold(name, asked.SlurmName) {
 			c.warn(fmt.Sprintf("%s says that it is from cluster %s; it is loaded as %s, as asked", c.in.Name, name, c.in.Cluster))
 		}
 		c.named = name
@@ -64,7 +65,7 @@ func (c *clusterNames) resolve(name string) (string, error) {
 	case err != nil && name == "":
 		return "", fmt.Errorf("%s: %w; say which it is from with --cluster NAME", c.in.Name, err)
 	case err != nil:
-		return "", fmt.Errorf("%s: %w; add a [[cluster]] for it or, if it is one of those, say which with --cluster NAME", c.in.Name, err)
+		return "", fmt.Errorf("%s: %w; add a [[cluster]] for it or, if it is one of those, give that one slurm_name = %q, or say which with --cluster NAME", c.in.Name, err, name)
 	}
 	c.from, c.to, c.hasAnswer = name, cluster.Name, true
 	return c.to, nil

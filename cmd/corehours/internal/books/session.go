@@ -2,7 +2,6 @@ package books
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"strings"
@@ -52,7 +51,7 @@ const shownRejects = 10
 // Read loads an input of any known format.
 func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, error) {
 	var summary ingest.Summary
-	return s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading ledger.Reading, err error) {
+	loaded, err := s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading ledger.Reading, err error) {
 		if summary, err = ingest.Read(in.Name, r, ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone}, to); err == nil {
 			for _, warning := range summary.Warnings {
 				s.warn(in.Name + ": " + warning)
@@ -60,6 +59,23 @@ func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, erro
 		}
 		return ledger.Reading{Format: summary.Format, Steps: summary.Steps}, err
 	})
+	if err == nil && summary.Simulated {
+		err = s.admitSimulated(ctx, in.Name)
+	}
+	return loaded, err
+}
+
+// admitSimulated lets a simulation's sacct text into books that are empty or began with such text, and so hold no real bill.
+func (s *Session) admitSimulated(ctx context.Context, name string) error {
+	reach, err := s.Reach(ctx)
+	if err != nil {
+		return err
+	}
+	first, err := s.Mark(ctx, "simulated sacct text", "loaded")
+	if err == nil && first && len(reach) > 0 {
+		err = fmt.Errorf("%s is a simulation's, and these books hold real jobs; load it into a new site, or use `corehours simulate --db DIR`", name)
+	}
+	return err
 }
 
 // Emit loads the events that produce gives.
@@ -89,40 +105,4 @@ func (s *Session) load(ctx context.Context, in Input, notes *[]string, read func
 	}
 	s.Loaded = append(s.Loaded, Loaded{in.Name, counts, *notes})
 	return s.Loaded[len(s.Loaded)-1], nil
-}
-
-// LoadInventories reads the slurm.conf of each cluster that names one. An unchanged one is passed over,
-// so that it does not undo a newer inventory from elsewhere.
-func (s *Session) LoadInventories(ctx context.Context, asOf calendar.Time) error {
-	for _, c := range s.site.Clusters {
-		if err := s.LoadInventory(ctx, c, asOf); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// LoadInventory is LoadInventories for one cluster.
-func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calendar.Time) error {
-	if c.SlurmConf == "" {
-		return nil
-	}
-	conf, err := ingest.LoadCluster(c.SlurmConf)
-	if err != nil {
-		return fmt.Errorf("the slurm_conf of cluster %s in %s: %w", c.Name, s.site.Path, err)
-	}
-	nodes := ingest.Nodes(conf)
-	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, nodes)))); err != nil || !changed {
-		return err
-	}
-	_, err = s.Emit(ctx, Input{Name: c.SlurmConf, Cluster: c.Name, AsOf: asOf}, "slurm.conf", func(to event.Sink) error {
-		for _, n := range nodes {
-			n.Cluster = ""
-			if err := to(n); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return err
 }

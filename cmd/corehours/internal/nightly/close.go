@@ -30,15 +30,17 @@ func (p *pass) lastDue(at calendar.Time) calendar.Quarter {
 	return q
 }
 
-// firstMinded is the earliest quarter that the job closes and writes. Years that were backfilled are left to staff:
-// nobody wants them fixed for ever, and mailed, on the first night.
-func (p *pass) firstMinded() calendar.Quarter {
-	first := p.record.Started
+// firstPass is when the job first ran.
+func (p *pass) firstPass() calendar.Time {
 	if len(p.earlier) > 0 {
-		first = p.earlier[0].Started
+		return p.earlier[0].Started
 	}
-	return min(p.lastDue(first)+1, p.lastDue(p.record.Started))
+	return p.record.Started
 }
+
+// firstMinded is the earliest quarter that the job closes and writes. Those that were already due when it first ran are left to staff:
+// nobody wants them fixed for ever, and mailed, on the first night.
+func (p *pass) firstMinded() calendar.Quarter { return p.lastDue(p.firstPass()) + 1 }
 
 func (p *pass) sweeps() []collect.Sweep {
 	var sweeps []collect.Sweep
@@ -77,14 +79,18 @@ func (p *pass) close(ctx context.Context) error {
 	return nil
 }
 
-// inBooks reports whether the books are kept for a quarter. Where Slurm is asked, they begin with collection:
-// the first window also brings the early hours of jobs that began before it, which make no quarter.
+// inBooks reports whether the books are kept for a quarter. The first export also brings the early hours of jobs that began before it,
+// which make no quarter. So where Slurm is asked, the books begin with collection; elsewhere, a quarter that was over before the
+// first pass must have records from its first week.
 func (p *pass) inBooks(ctx context.Context, b *ledger.Books, q calendar.Quarter) (bool, error) {
+	const week = 7 * 24 * 60 * 60
+	span := p.cal.Span(q)
 	spans, err := b.Coverage(ctx)
 	if err == nil && len(spans) == 0 {
-		spans, err = b.Reach(ctx)
+		if spans, err = b.Reach(ctx); span.Until <= p.firstPass() && slices.ContainsFunc(spans, func(s ledger.ClusterSpan) bool { return s.Until > span.Until }) {
+			span.Until = span.From.Add(week)
+		}
 	}
-	span := p.cal.Span(q)
 	return slices.ContainsFunc(spans, func(s ledger.ClusterSpan) bool { return s.From < span.Until }), err
 }
 

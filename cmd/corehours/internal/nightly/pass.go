@@ -59,7 +59,7 @@ type pass struct {
 // Run makes one pass. Its error names every cause, one a line; the other stages were still done.
 func (j Job) Run(ctx context.Context) (_ Result, err error) {
 	p := &pass{Job: j, cal: j.Site.Policy.Calendar, began: j.Now()}
-	p.writer = books.Writer{Site: j.Site, Wait: j.Wait, Warn: p.warn}
+	p.writer = books.Writer{Site: j.Site, Wait: j.Wait, Warn: p.warn, Collecting: true}
 	unlock, err := p.lock(ctx)
 	if err != nil {
 		return Result{}, err
@@ -184,6 +184,9 @@ func (p *pass) collect(ctx context.Context) error {
 				cluster.Name, cluster.Inbox, since.In(p.cal.Zone).Format(time.DateOnly)))
 		}
 	}
+	// A change with nothing in it, to hear what is still missing now that every inventory is in.
+	p.writer.Collecting = false
+	p.fail(p.change(context.WithoutCancel(ctx), func(*books.Session) error { return nil }))
 	after, err := p.ledger.Rejects(context.WithoutCancel(ctx))
 	p.SetAside = len(slices.DeleteFunc(after, func(r ledger.Reject) bool { return len(before) > 0 && r.ID <= before[len(before)-1].ID }))
 	return err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +43,7 @@ func (c *centre) has(t *testing.T, id string) bool {
 	return len(runs) == 1
 }
 
-func TestAStoppedBackfillIsResumedAndClosesOneQuarter(t *testing.T) {
+func TestAStoppedBackfillIsResumedAndItsQuartersAreLeftToStaff(t *testing.T) {
 	t.Parallel()
 	c := newCentre(t, strings.Replace(plainSite, "30", "100", 1)+"close = true\n")
 	c.now = c.at("2026-07-20")
@@ -64,13 +66,31 @@ func TestAStoppedBackfillIsResumedAndClosesOneQuarter(t *testing.T) {
 	wantFailure(t, err, "the pass was stopped")
 	c.wantCovered(t, "2026-01-01", "2026-04-11")
 
-	c.before, c.now = nil, c.at("2026-07-21")
+	c.add(3, "chem", c.at("2026-08-01"), time.Hour)
+	c.before, c.now = nil, c.at("2026-10-21")
 	_, err = c.job().Run(t.Context())
 	must(t, err)
-	c.wantCovered(t, "2026-01-01", "2026-07-21")
+	c.wantCovered(t, "2026-01-01", "2026-10-21")
 	closed, err := c.snapshot(t).ClosedQuarters(t.Context())
-	if must(t, err); fmt.Sprint(closed) != "[2026Q2]" || !c.has(t, "1") || !c.has(t, "2") {
+	if must(t, err); fmt.Sprint(closed) != "[2026Q3]" || !c.has(t, "1") || !c.has(t, "2") {
 		t.Errorf("closed %v, or a job is missing", closed)
+	}
+}
+
+func TestAJobOverTheEdgeMakesNoQuarterOfAnInbox(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, "timezone = 'UTC'\n[[cluster]]\nname = 'lab'\ninbox = 'in'\n[nightly]\nclose = true\nstale_days = 300\n")
+	inbox := c.job().Site.Clusters[0].Inbox
+	must(t, os.Mkdir(inbox, 0o700))
+	must(t, os.WriteFile(filepath.Join(inbox, "jobs.txt"), []byte("JobID|Account|State|Submit|Start|End|NodeList|AllocTRES\n"+
+		"1|chem|COMPLETED|2026-09-30T22:00:00|2026-09-30T22:00:00|2026-10-01T08:00:00|n1|cpu=2\n"), 0o600))
+	for _, night := range []string{"2026-10-02", "2026-10-20"} {
+		c.now = c.at(night)
+		_, err := c.job().Run(t.Context())
+		must(t, err)
+	}
+	if closed, err := c.snapshot(t).ClosedQuarters(t.Context()); err != nil || len(closed) > 0 || !c.has(t, "1") {
+		t.Errorf("closed %v, %v", closed, err)
 	}
 }
 

@@ -2,12 +2,13 @@ package quote
 
 import (
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 
 	"corehours/cmd/corehours/internal/output"
 	"corehours/internal/slurmvalue"
 	"corehours/ledger/event"
+	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 )
 
@@ -80,25 +81,36 @@ func memoryOptions(r cluster.Request) []string {
 	return nil
 }
 
-// lessMemory finds the most memory that costs no more than the job's cores.
-func (d *Desk) lessMemory(t trial) []idea {
-	if t.job == nil || !slices.ContainsFunc(t.price.Rates, func(r Rate) bool { return r.Driver == event.ByMemory }) {
+func (t trial) drivenByMemory() bool {
+	return t.job != nil && slices.ContainsFunc(t.price.Rates, func(r Rate) bool { return r.Driver == event.ByMemory })
+}
+
+// lessMemory finds the most memory that costs no more than the job's cores. With less, the job may land on a node
+// that has less for each CPU, so it tries what each kind of node has, the most first.
+func (d *Desk) lessMemory(t trial) (ideas []idea) {
+	if !t.drivenByMemory() {
 		return nil
 	}
-	perCPU, evenShares := int64(math.MaxInt64), true
-	for _, share := range t.placement {
-		node := &d.State.Cluster().Nodes[share.Node]
-		perCPU, evenShares = min(perCPU, node.UsableMiB()/int64(node.UsableCPUs())), evenShares && share.CPUs == t.placement[0].CPUs
+	sizes := map[int64]bool{}
+	for _, node := range d.State.Cluster().Nodes {
+		if perCPU := node.UsableMiB() / int64(max(1, node.UsableCPUs())); perCPU > 0 {
+			sizes[perCPU] = true
+		}
 	}
-	r := t.request
-	r.MemPerNodeMiB, r.MemPerCPUMiB, r.MemPerGPUMiB, r.AllMemory = 0, perCPU, 0, false
-	option := "--mem-per-cpu=" + slurmvalue.Size(perCPU)
-	if evenShares && t.request.MemPerCPUMiB == 0 {
-		r.MemPerNodeMiB, r.MemPerCPUMiB = perCPU*int64(t.placement[0].CPUs), 0
-		option = "--mem=" + slurmvalue.Size(r.MemPerNodeMiB)
+	evenShares := !slices.ContainsFunc(t.placement, func(s alloc.Share) bool { return s.CPUs != t.placement[0].CPUs })
+	for _, perCPU := range slices.Backward(slices.Sorted(maps.Keys(sizes))) {
+		r := t.request
+		r.MemPerNodeMiB, r.MemPerCPUMiB, r.MemPerGPUMiB, r.AllMemory = 0, perCPU, 0, false
+		option := "--mem-per-cpu=" + slurmvalue.Size(perCPU)
+		if evenShares && t.request.MemPerCPUMiB == 0 {
+			r.MemPerNodeMiB, r.MemPerCPUMiB = perCPU*int64(t.placement[0].CPUs), 0
+			option = "--mem=" + slurmvalue.Size(r.MemPerNodeMiB)
+		}
+		why := "Memory drives the price. If the job can do with the memory that comes with its cores"
+		ideas = append(ideas, idea{Advice{Why: why, Remove: memoryOptions(t.request), Add: []string{option}}, r,
+			func(was, now trial) bool { return cheaper(was, now) && !now.drivenByMemory() }})
 	}
-	why := "Memory drives the price. If the job can do with the memory that comes with its cores"
-	return []idea{{Advice{Why: why, Remove: memoryOptions(t.request), Add: []string{option}}, r, cheaper}}
+	return ideas
 }
 
 // threads looks at what hyperthreads do to a job's memory and cores.

@@ -7,6 +7,7 @@ import (
 	"corehours/internal/hostlist"
 	"corehours/ledger/calendar"
 	"corehours/ledger/event"
+	"corehours/scheduler/cluster"
 )
 
 // Price is what the ledger would charge for the job, were it to start now.
@@ -57,7 +58,7 @@ func (d *Desk) price(t trial) *Price {
 		Submit: d.Now, Start: d.Now, End: d.Now.Add(1), NodeList: d.nodeList(t.placement),
 		Allocated: event.Resources{Nodes: int64(len(t.placement)), CPUs: int64(total.CPUs), MemMiB: total.MemMiB, GPUs: int64(total.GPUs)},
 	}
-	p := &Price{Jobs: max(1, r.ArrayTasks), LimitSeconds: cmp.Or(r.Seconds, partition.DefaultSeconds, partition.MaxSeconds)}
+	p := &Price{Jobs: max(1, r.ArrayTasks), LimitSeconds: cmp.Or(r.Seconds, partition.DefaultSeconds, partition.MaxSeconds) % cluster.Unlimited}
 	if r.Account != "" {
 		p.Group = d.Pricer.Group(d.ClusterName, r.Account)
 	}

@@ -4,9 +4,11 @@ package quote
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"corehours/cmd/corehours/internal/output"
 	"corehours/ledger/calendar"
 	"corehours/ledger/event"
 	"corehours/pricing"
@@ -25,6 +27,8 @@ type Desk struct {
 
 	// Balance returns what a group has left, and is nil where there are no books to ask.
 	Balance func(q calendar.Quarter, group string, pool event.Pool) event.Amount
+
+	running []runningJob
 }
 
 // Outcome is what Slurm would do with a job now.
@@ -39,11 +43,12 @@ const (
 
 // Quote is the whole answer. Its JSON form is an interface for scripts.
 type Quote struct {
-	Outcome   Outcome `json:"outcome"`
-	Reason    string  `json:"reason,omitempty"` // why it does not start
-	Partition string  `json:"partition,omitempty"`
-	Nodes     []Node  `json:"nodes"`
-	NumCPUs   int     `json:"num_cpus"` // as Slurm accounts them
+	Outcome   Outcome  `json:"outcome"`
+	Reason    string   `json:"reason,omitempty"` // why it does not start
+	Partition string   `json:"partition,omitempty"`
+	Nodes     []Node   `json:"nodes"`
+	NumCPUs   int      `json:"num_cpus"`           // as Slurm accounts them
+	Preempts  []string `json:"preempts,omitempty"` // the running jobs that make way for it
 
 	Sizing      []string     `json:"sizing,omitempty"` // why it gets this much
 	Choice      []string     `json:"choice,omitempty"` // why on these nodes
@@ -81,10 +86,17 @@ type trial struct {
 // Quote answers a request.
 func (d *Desk) Quote(r cluster.Request) Quote {
 	t := d.try(r)
-	q := Quote{Outcome: t.outcome, Reason: t.refusal, Nodes: []Node{}, Price: t.price, stateIsReal: d.StateIsReal}
+	d, victims := d.preempting(t)
+	if len(victims) > 0 {
+		t = d.tryIn(t.request)
+	}
+	q := Quote{Preempts: victims, Outcome: t.outcome, Reason: t.refusal, Nodes: []Node{}, Price: t.price, stateIsReal: d.StateIsReal}
 	q.NotModelled = slices.Concat(r.Unmodelled, d.State.Cluster().Unmodelled)
 	if p := d.State.Cluster().Partition(t.request.Partition); p != nil {
 		q.Partition, q.NotModelled = p.Name, append(q.NotModelled, p.Unmodelled...)
+	}
+	if t.outcome == Pending && d.State.Cluster().Scheduling.PreemptType == cluster.PreemptByQOS {
+		q.NotModelled = append(q.NotModelled, "PreemptType=preempt/qos")
 	}
 	if t.job != nil {
 		e := d.State.Explain(t.job, startOptions(r))
@@ -93,7 +105,10 @@ func (d *Desk) Quote(r cluster.Request) Quote {
 		}
 		q.Sizing, q.PassedOver = d.sizing(t, e), d.passedOver(e)
 		if t.outcome == Started {
-			q.Choice = d.choice(t, e)
+			if q.Choice = d.choice(t, e); len(victims) > 0 {
+				q.Choice = append([]string{fmt.Sprintf("It preempts %s of a lower tier, after any grace time: %.200s. Slurm may pick others.",
+					output.Count(len(victims), "job"), strings.Join(victims, ", "))}, q.Choice...)
+			}
 		} else {
 			q.Reason = d.whyPending(t, e)
 		}

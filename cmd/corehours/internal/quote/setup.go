@@ -125,11 +125,18 @@ func (d *Desk) HoldRunning(name string, r io.Reader, warn func(string)) error {
 	const mostWarnings = 5
 	misfits := 0
 	for _, h := range holdings {
-		if _, err := d.State.Hold(h); err != nil {
+		share, err := d.State.Hold(h)
+		if err != nil {
 			if misfits++; misfits <= mostWarnings {
 				warn(fmt.Sprintf("%s: a share of job %s is left out: %v; is this the slurm.conf of that cluster?", name, h.Job, err))
 			}
+			continue
 		}
+		if len(d.running) == 0 || d.running[len(d.running)-1].id != h.Job {
+			d.running = append(d.running, runningJob{id: h.Job, partition: h.Partition})
+		}
+		job := &d.running[len(d.running)-1]
+		job.shares = append(job.shares, share)
 	}
 	if misfits > mostWarnings {
 		warn(fmt.Sprintf("%s: %d more shares are left out", name, misfits-mostWarnings))

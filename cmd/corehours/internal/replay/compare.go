@@ -106,7 +106,7 @@ func (c comparison) trust(gaps scheduler.Gaps) []string {
 			length(float64(drift.Median)), length(float64(drift.P90)), length(c.unchanged.all.MeanWait()), length(c.recorded.all.MeanWait()),
 			simulation.Percent(float64(apart)/float64(max(1, total)))),
 		"sacct does not record --nodelist, --exclude, --switches, --contiguous or --nice, nor how CPUs were grouped in tasks. " +
-			"Dependencies and holds show only as the time at which a job became eligible.",
+			"A job keeps its number of nodes unless it got more than it asked for. Dependencies and holds show only as the time at which a job became eligible.",
 		"Limits of associations and QOS, reservations and licences are not simulated, and fair share starts from no usage. " +
 			"Users submit the same jobs whatever the change, and each runs as long on any node.",
 	}
@@ -116,7 +116,7 @@ func (c comparison) trust(gaps scheduler.Gaps) []string {
 	}{
 		{gaps.NeverStarted, "Never started, and left out"},
 		{gaps.CutShort, "Preempted, lost with a node or still running, and so run only as long as they were seen to"},
-		{gaps.NoLimit, "Without a recorded time limit, and so given their partition's default"},
+		{gaps.NoLimit, "Without a recorded time limit, and so given their partition's default or longest"},
 		{gaps.NoRequest, "Without ReqTRES, and so taken to have asked for all that they got"},
 		{gaps.Reserved, "In a reservation, and now queued like any other"},
 		{gaps.Suspended, "Suspended, and now run without a break"},

@@ -4,6 +4,7 @@ package slurm
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type Client struct {
 	Exec    Exec // nil for the system's
 }
 
+func (c Client) name() string { return strings.ToLower(cmp.Or(c.Cluster.SlurmName, c.Cluster.Name)) }
+
 func system(ctx context.Context, words, env []string, stdout, stderr io.Writer) error {
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), stdout, stderr
@@ -44,10 +47,10 @@ var plainName = regexp.MustCompile(`^\w[\w.+-]*$`)
 
 // Ask writes Slurm's answer to a query. After an error, what was written is not to be trusted.
 func (c Client) Ask(ctx context.Context, q Query, to io.Writer) error {
-	if !plainName.MatchString(c.Cluster.Name) {
-		return fmt.Errorf("%q cannot be a cluster's name in Slurm; use its ClusterName, or give it an inbox", c.Cluster.Name)
+	if !plainName.MatchString(c.name()) {
+		return fmt.Errorf("%q cannot be a cluster's name in Slurm; give its ClusterName as slurm_name, or give it an inbox", c.name())
 	}
-	words, env := q.words(strings.ToLower(c.Cluster.Name)), []string{"SLURM_TIME_FORMAT=%s", "TZ=" + q.zone.String()}
+	words, env := q.words(c.name()), []string{"SLURM_TIME_FORMAT=%s", "TZ=" + q.zone.String()}
 	command := words[0]
 	if prefix := c.Cluster.CommandPrefix; len(prefix) > 0 {
 		command += " (through " + prefix[0] + ")"
@@ -94,8 +97,8 @@ func (c Client) Check(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if names := strings.Fields(known)[min(1, len(strings.Fields(known))):]; !slices.Contains(names, strings.ToLower(c.Cluster.Name)) {
-		return fmt.Errorf("slurmdbd knows no cluster of this name, only [%s]; name it as ClusterName in slurm.conf", strings.Join(names, ", "))
+	if names := strings.Fields(known)[min(1, len(strings.Fields(known))):]; !slices.Contains(names, c.name()) {
+		return fmt.Errorf("slurmdbd knows no cluster of this name, only [%s]; give the right one as its slurm_name in the site file", strings.Join(names, ", "))
 	}
 	config, err := c.Text(ctx, configuration)
 	if err != nil || !privateJobs.MatchString(config) {
