@@ -11,9 +11,6 @@ import (
 // ParseRequest reads sbatch's options from the words of a command line.
 func ParseRequest(words []string) (cluster.Request, error) { return sbatch.Parse(words) }
 
-// SplitOptions cuts a line of options into words, minding quotation marks, as sbatch does with an #SBATCH line.
-func SplitOptions(line string) ([]string, error) { return sbatch.Split(line) }
-
 // ReadScript reads the #SBATCH lines of a script, and then the words of a command line, whose options override them.
 func ReadScript(name string, script io.Reader, words []string) (cluster.Request, error) {
 	return sbatch.ReadScript(name, script, words)

@@ -7,6 +7,7 @@ import (
 
 	"corehours/ingest/internal/jobtable"
 	"corehours/ingest/internal/sacctwrite"
+	"corehours/ingest/internal/sbatch"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/swf"
 	"corehours/ledger/event"
@@ -30,7 +31,7 @@ func ReadWorkload(name string, r io.Reader, zone *time.Location) (cluster.Worklo
 }
 
 func parseOptions(line string) (cluster.Request, error) {
-	words, err := SplitOptions(line)
+	words, err := sbatch.Split(line)
 	if err != nil {
 		return cluster.Request{}, err
 	}

@@ -36,7 +36,7 @@ func (t *Tx) Transfer(ctx context.Context, from, to string, q calendar.Quarter, 
 }
 
 func (t *Tx) postByHand(ctx context.Context, entries ...event.Allotment) error {
-	closed, err := t.closed(ctx)
+	closed, err := t.ClosedQuarters(ctx)
 	if q := entries[0].Quarter; slices.Contains(closed, q) {
 		err = fmt.Errorf("%s is closed and never changes; name an open quarter with --quarter", q)
 	}

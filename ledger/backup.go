@@ -14,7 +14,7 @@ func Backup(ctx context.Context, opts Options, to string) error {
 		return fmt.Errorf("there is no ledger in %s: %w", opts.private(""), ErrNoSnapshot)
 	}
 	if info, err := os.Stat(to); err == nil && info.Size() > 0 {
-		earlier, _, err := openCopy(ctx, to)
+		earlier, _, err := openCopy(ctx, to, "")
 		if err != nil {
 			return fmt.Errorf("%s is there already, and is no earlier backup; name another file, or remove it", to)
 		}
@@ -39,7 +39,7 @@ func Backup(ctx context.Context, opts Options, to string) error {
 // Restore makes a backup or a snapshot the ledger, and publishes it. It returns the site file that the backup was priced by,
 // and where the ledger that it replaced was put, if there was one.
 func Restore(ctx context.Context, opts Options, from string, replace bool) (siteText, keptAs string, err error) {
-	backup, found, err := openCopy(ctx, from)
+	backup, found, err := openCopy(ctx, from, "")
 	if err != nil {
 		return "", "", err
 	}
@@ -78,6 +78,12 @@ func putInPlace(ctx context.Context, opts Options, from string, replace bool) (k
 		if err := os.Rename(path+suffix, aside+suffix); err == nil {
 			keptAs = aside
 		} else if !errors.Is(err, os.ErrNotExist) {
+			return "", err
+		}
+	}
+	// A ledger that was put aside after a crash has its last commits in its log.
+	if exists(from + ".wal") {
+		if err := copyFile(from+".wal", path+".wal", 0o600); err != nil {
 			return "", err
 		}
 	}

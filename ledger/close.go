@@ -12,48 +12,6 @@ import (
 	"corehours/ledger/internal/duck"
 )
 
-// Cover records that Slurm was asked for all of a cluster's jobs in a span. Closing looks for gaps between such spans.
-func (t *Tx) Cover(ctx context.Context, cluster string, span calendar.Span) error {
-	t.widen(cluster, span)
-	t.settled = false
-	return coverage.Insert(ctx, t.db, t.batch, []ClusterSpan{{cluster, span}})
-}
-
-// Coverage returns the spans that have been covered, joined where they touch, by cluster and time.
-func (b *Books) Coverage(ctx context.Context) ([]ClusterSpan, error) {
-	spans, err := coverage.Select(ctx, b.db, "since <= books.as_of() order by cluster, from_time")
-	var joined []ClusterSpan
-	for _, s := range spans {
-		if last := len(joined) - 1; last >= 0 && joined[last].Cluster == s.Cluster && s.From <= joined[last].Until {
-			joined[last].Until = max(joined[last].Until, s.Until)
-		} else {
-			joined = append(joined, s)
-		}
-	}
-	return joined, err
-}
-
-// Gaps returns the parts of a span that were not covered, for the clusters that are collected at all.
-func (b *Books) Gaps(ctx context.Context, within calendar.Span) ([]ClusterSpan, error) {
-	spans, err := b.Coverage(ctx)
-	var gaps []ClusterSpan
-	for i, s := range spans {
-		before, after := calendar.Span{Until: s.From}, calendar.Span{}
-		if i > 0 && spans[i-1].Cluster == s.Cluster {
-			before.From = spans[i-1].Until
-		}
-		if i+1 == len(spans) || spans[i+1].Cluster != s.Cluster {
-			after = calendar.Span{From: s.Until, Until: calendar.Forever}
-		}
-		for _, gap := range []calendar.Span{before.Clip(within), after.Clip(within)} {
-			if gap.Length() > 0 {
-				gaps = append(gaps, ClusterSpan{s.Cluster, gap})
-			}
-		}
-	}
-	return gaps, err
-}
-
 // NotReadyError says why a quarter should not be closed yet.
 type NotReadyError struct {
 	Quarter calendar.Quarter
@@ -67,7 +25,7 @@ func (e *NotReadyError) Error() string {
 // CloseQuarter fixes a quarter's balances for ever. Unless forced it returns a *NotReadyError while anything stands against that;
 // forced, it returns what did.
 func (t *Tx) CloseQuarter(ctx context.Context, q calendar.Quarter, force bool) (overridden []string, err error) {
-	if closed, err := t.closed(ctx); err != nil {
+	if closed, err := t.ClosedQuarters(ctx); err != nil {
 		return nil, err
 	} else if slices.Contains(closed, q) {
 		return nil, fmt.Errorf("%s is closed already", q)
@@ -97,11 +55,17 @@ func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]string, error
 	if t.now < span.Until {
 		reasons = append(reasons, "it is not over until "+show(span.Until))
 	}
-	gaps, errGaps := t.Gaps(ctx, span.Clip(calendar.Span{Until: t.now}))
+	gaps, errGaps := t.gaps(ctx, span.Clip(calendar.Span{Until: t.now}))
 	for _, gap := range gaps {
 		reasons = append(reasons, fmt.Sprintf("collection from %s has a gap from %s to %s; fill it with `corehours nightly --since %.10[2]s`",
 			gap.Cluster, show(gap.From), show(gap.Until)))
 	}
 	more, err := duck.Values[string](ctx, t.db, script("close_obstacles"), q.String(), int64(span.From), int64(min(span.Until, t.now)), t.now >= span.Until)
 	return append(reasons, more...), errors.Join(errGaps, err)
+}
+
+// ClosedQuarters returns the quarters that are closed, in order.
+func (b *Books) ClosedQuarters(ctx context.Context) ([]calendar.Quarter, error) {
+	return duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
+		"select quarter from books.closings where since <= books.as_of() order by 1")
 }

@@ -26,6 +26,9 @@ func Export(ctx context.Context, dir, out string, progress func(done, total int)
 	if out, err = filepath.Abs(out); err != nil {
 		return nil, err
 	}
+	if target, err := filepath.EvalSymlinks(out); err == nil {
+		out = target
+	}
 	if found, err := os.ReadDir(out); !errors.Is(err, os.ErrNotExist) && (err != nil || len(found) > 0 && !exists(filepath.Join(out, exportMark))) {
 		return nil, fmt.Errorf("%s holds something other than an earlier export; name a new or empty folder", out)
 	}
@@ -52,5 +55,8 @@ func Export(ctx context.Context, dir, out string, progress func(done, total int)
 	if err := os.Rename(out, old); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, err
 	}
-	return written, os.Rename(draft, out)
+	if err := os.Rename(draft, out); err != nil {
+		return nil, errors.Join(err, os.Rename(old, out))
+	}
+	return written, nil
 }

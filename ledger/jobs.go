@@ -93,3 +93,17 @@ func (b *Books) Entries(ctx context.Context, run RunID) ([]Entry, error) {
 	}, `select kind, quarter, posted, group_name, pool, amount, time, who, command, reason from books.entries join books.batches using (since)
 		where run = ? and since <= books.as_of() order by since, kind, quarter, group_name, pool`, int64(run))
 }
+
+// Unfinished returns a cluster's pending runs, and those running that were last seen before a time, in order of submission.
+func (b *Books) Unfinished(ctx context.Context, cluster string, seenBefore calendar.Time) ([]event.Run, error) {
+	return b.selectRuns(ctx, "unfinished and cluster = ? and finish < ?", cluster, int64(seenBefore))
+}
+
+func (b *Books) selectRuns(ctx context.Context, where string, args ...any) ([]event.Run, error) {
+	rows, err := runs.Select(ctx, b.db, live+" and "+where+" order by submit, run", args...)
+	found := make([]event.Run, len(rows))
+	for i, row := range rows {
+		found[i] = row.Run
+	}
+	return found, err
+}

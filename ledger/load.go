@@ -57,7 +57,7 @@ type loader struct {
 	source Source
 	counts Counts
 
-	filling, second, third []runRow // the buffers of the three stages
+	filling, second, third []runRow // being read; being merged; unwritten, and still searched while the next is merged
 	merging, writing       stage
 	unwritten              runWrite
 	due                    []chargeRow // of the chunk being merged

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/ledger/internal/duck"
 )
 
@@ -75,40 +74,3 @@ func (b *Books) Passes(ctx context.Context) ([]Pass, error) {
 	}
 	return all, errors.Join(err, errParts)
 }
-
-// Covering is one span given to Cover, with the time at which Slurm was asked for it.
-type Covering struct {
-	calendar.Span
-	Asked calendar.Time
-}
-
-// Coverings returns a cluster's, in the order in which they were recorded.
-func (b *Books) Coverings(ctx context.Context, cluster string) ([]Covering, error) {
-	return duck.All(ctx, b.db, func(c *Covering) []any { return []any{&c.From, &c.Until, &c.Asked} },
-		"select from_time, until_time, time from books.coverage join books.batches using (since) where cluster = ? and since <= books.as_of() order by since", cluster)
-}
-
-// Unfinished returns a cluster's pending runs, and those running that were last seen before a time, in order of submission.
-func (b *Books) Unfinished(ctx context.Context, cluster string, seenBefore calendar.Time) ([]event.Run, error) {
-	return b.selectRuns(ctx, "unfinished and cluster = ? and finish < ?", cluster, int64(seenBefore))
-}
-
-func (b *Books) selectRuns(ctx context.Context, where string, args ...any) ([]event.Run, error) {
-	rows, err := runs.Select(ctx, b.db, live+" and "+where+" order by submit, run", args...)
-	found := make([]event.Run, len(rows))
-	for i, row := range rows {
-		found[i] = row.Run
-	}
-	return found, err
-}
-
-// Marks returns the values that Mark remembers under names with a prefix.
-func (b *Books) Marks(ctx context.Context, prefix string) (map[string]string, error) {
-	marks := map[string]string{}
-	return marks, duck.Each(ctx, b.db, func(m *[2]string) []any { return []any{&m[0], &m[1]} },
-		func(m *[2]string) error { marks[m[0]] = m[1]; return nil },
-		"select name, value from books.marks where "+live+" and starts_with(name, ?)", prefix)
-}
-
-// ClosedQuarters returns the quarters that are closed, in order.
-func (b *Books) ClosedQuarters(ctx context.Context) ([]calendar.Quarter, error) { return b.closed(ctx) }

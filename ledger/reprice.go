@@ -9,7 +9,6 @@ import (
 
 	"corehours/ledger/calendar"
 	"corehours/ledger/event"
-	"corehours/ledger/internal/duck"
 )
 
 // eachBill prices the stored runs that a condition picks, a page at a time. visit gets each run's bill,
@@ -48,10 +47,16 @@ func (t *Tx) reprice(ctx context.Context) error {
 	}
 	first := t.policy.Calendar.Quarter(t.staleFrom)
 	maps.DeleteFunc(t.nodeUse, func(key nodeUseKey, _ event.Amount) bool { return key.quarter >= first })
-	clear(t.unknown)
+	facts, err := t.Facts(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range facts.Nodes {
+		delete(t.unknown, nodeName{n.Cluster, n.Name})
+	}
 	var ids []RunID
 	var due []chargeRow
-	err := t.eachBill(ctx, t.pricer, fmt.Sprintf("start > 0 and greatest(finish, start, submit) >= %d", t.policy.Calendar.Span(first).From),
+	err = t.eachBill(ctx, t.pricer, fmt.Sprintf("start > 0 and greatest(finish, start, submit) >= %d", t.policy.Calendar.Span(first).From),
 		func(run *runRow, bill *event.Bill, differs bool) {
 			t.addNodeUse(slices.DeleteFunc(bill.Uses, func(u event.NodeUse) bool { return u.Quarter < first }), 1)
 			if t.noteUnknown(run.Cluster, bill.UnknownNodes); differs {
@@ -81,39 +86,4 @@ func (t *Tx) noteUnknown(cluster string, nodes []string) {
 			t.unknown[nodeName{strings.Clone(cluster), strings.Clone(name)}] = true
 		}
 	}
-}
-
-type nodeUseKey struct {
-	node    *event.Node
-	owner   string
-	quarter calendar.Quarter
-	guest   bool
-}
-
-func (t *Tx) addNodeUse(uses []event.NodeUse, sign event.Amount) {
-	for _, u := range uses {
-		t.nodeUse[nodeUseKey{u.Node, u.Owner, u.Quarter, u.Guest}] += sign * u.Cores
-	}
-}
-
-var nodeUse = duck.Table[event.NodeUse]{Columns: []duck.Column[event.NodeUse]{
-	duck.Text("cluster", func(u *event.NodeUse) *string { return &u.Node.Cluster }),
-	duck.Text("node", func(u *event.NodeUse) *string { return &u.Node.Name }),
-	duck.Quarter("quarter", func(u *event.NodeUse) *calendar.Quarter { return &u.Quarter }),
-	duck.Text("owner", func(u *event.NodeUse) *string { return &u.Owner }),
-	duck.Bool("guest", func(u *event.NodeUse) *bool { return &u.Guest }),
-	duck.Int("cores", func(u *event.NodeUse) *event.Amount { return &u.Cores }),
-}}
-
-// storeNodeUse writes the use gathered so far. From a quarter on, if one is given, it replaces what was stored.
-func (t *Tx) storeNodeUse(ctx context.Context, replaceFrom calendar.Quarter) error {
-	if len(t.nodeUse) == 0 && replaceFrom == 0 {
-		return nil
-	}
-	rows := make([]event.NodeUse, 0, len(t.nodeUse))
-	for key, cores := range t.nodeUse {
-		rows = append(rows, event.NodeUse{Node: key.node, Quarter: key.quarter, Owner: key.owner, Guest: key.guest, Cores: cores})
-	}
-	clear(t.nodeUse)
-	return nodeUse.Exec(ctx, t.db, rows, script("add_node_use"), t.batch, replaceFrom != 0, replaceFrom.String())
 }

@@ -13,13 +13,13 @@ import (
 	"corehours/ledger/internal/duck"
 )
 
-// sqlFiles holds the statements, the views and the migrations: sql/schema/N takes a ledger from version N-1 to N.
+// embedded holds the statements, the views and the migrations: sql/schema/N takes a ledger from version N-1 to N.
 // A released migration is never edited. Views hold no data, so they are simply made again when their text changes.
 //
 //go:embed sql
 var embedded embed.FS
 
-var sqlFiles fs.FS = embedded
+var sqlFiles fs.FS = embedded // tests put in a further migration
 
 // script returns the files that match a pattern, in order of name.
 func script(pattern string) string {

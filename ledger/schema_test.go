@@ -55,7 +55,7 @@ func TestMigration(t *testing.T) {
 
 	// To the present program, the ledger is now from a newer one.
 	undo()
-	path := Files(f.dir)[0]
+	path := Files(f.dir).Ledger
 	untouched, _ := os.ReadFile(path)
 	_, errLedger := Open(t.Context(), Options{Dir: f.dir})
 	_, errSnapshot := OpenSnapshot(t.Context(), f.dir)
@@ -66,6 +66,15 @@ func TestMigration(t *testing.T) {
 	}
 	if now, _ := os.ReadFile(path); !bytes.Equal(now, untouched) {
 		t.Error("the newer ledger was changed")
+	}
+}
+
+func TestALedgerPricedByALaterRevisionIsNotRepriced(t *testing.T) {
+	f := newFixture(t, "")
+	f.load(testNode("n1", 128, 0))
+	f.must(f.db.Exec(t.Context(), "update books.batches set fingerprint = '9' || fingerprint"))
+	if err := f.change(func(*Tx) error { return nil }); err == nil || !strings.Contains(err.Error(), "newer corehours") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,17 +57,11 @@ func (t *Tx) storeReach(ctx context.Context) error {
 	return errors.Join(reach.Upsert(ctx, t.db, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
 }
 
-// closed returns the closed quarters, in order.
-func (b *Books) closed(ctx context.Context) ([]calendar.Quarter, error) {
-	return duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
-		"select quarter from books.closings where since <= books.as_of() order by 1")
-}
-
 // post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool, amount and cause.
 // It is asked twice, so it must not sum the totals. What belongs to a closed quarter goes to the next open one.
 func (t *Tx) post(ctx context.Context, query string) error {
 	last, errLast := duck.Value[int64](ctx, t.db, "select coalesce(max(total), 0) from books.totals")
-	closed, err := t.closed(ctx)
+	closed, err := t.ClosedQuarters(ctx)
 	if err = errors.Join(err, errLast); err != nil {
 		return err
 	}
@@ -175,37 +168,4 @@ func (b *Books) period(ctx context.Context, cal calendar.Calendar, also calendar
 	p.Closing, errClosing = duck.All(ctx, b.db, allotments.Fields, `select '', quarter, group_name, pool, allocated - used + adjusted from books.closed_balances b
 		where not exists (from books.closings later where later.quarter > b.quarter and later.since < b.since)`)
 	return p, errors.Join(errQuarters, errReach, err, errClosing)
-}
-
-func (t *Tx) review(ctx context.Context) (err error) {
-	o := &t.outcome
-	o.UnknownNodes, o.UnknownOwned = map[string][]string{}, map[string][]string{}
-	for n := range t.unknown {
-		o.UnknownNodes[n.cluster] = append(o.UnknownNodes[n.cluster], n.name)
-	}
-	err = duck.Each(ctx, t.db, func(n *nodeName) []any { return []any{&n.cluster, &n.name} },
-		func(n *nodeName) error {
-			o.UnknownOwned[n.cluster] = append(o.UnknownOwned[n.cluster], n.name)
-			return nil
-		},
-		"select distinct cluster, node from books.holdings anti join books.hardware using (cluster, node) where "+live)
-	var errOverdue, errShifted, errMoves error
-	o.Overdue, errOverdue = duck.Values[string](ctx, t.db, `select job_id from books.runs
-		where since = ? and unfinished and books.overdue(start, submit, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
-	if t.firstRun > 1 && t.nextRun > t.firstRun {
-		o.Shifted, errShifted = t.shifted(ctx)
-	}
-	o.Moves, errMoves = duck.All(ctx, t.db, func(m *Move) []any {
-		return []any{duck.ScanQuarter(&m.Quarter), duck.ScanQuarter(&m.Posted), &m.Group, &m.Pool, &m.Amount}
-	}, "select quarter, posted, group_name, pool, sum(amount)::bigint as moved from books.totals where since = ? group by all having moved <> 0 order by all", t.batch)
-	return cmp.Or(err, errOverdue, errShifted, errMoves)
-}
-
-// shifted finds the bounds first: only as constants do they keep DuckDB from reading every stored run.
-func (t *Tx) shifted(ctx context.Context) ([]string, error) {
-	var first, last int64
-	if err := t.db.QueryRowContext(ctx, "select min(submit), max(submit) from books.run_rows where run >= ?", int64(t.firstRun)).Scan(&first, &last); err != nil {
-		return nil, err
-	}
-	return duck.Values[string](ctx, t.db, fmt.Sprintf(script("shifted_runs"), t.firstRun, first, last))
 }

@@ -26,14 +26,17 @@ var ErrNoSnapshot = errors.New("nothing has been loaded yet; load an export with
 const readerMemoryMB = 600
 
 // OpenSnapshot opens the snapshot in a site's folder. No query on it can reach another file or the network.
-func OpenSnapshot(ctx context.Context, dir string) (*Snapshot, error) { return openSnapshot(ctx, dir) }
+func OpenSnapshot(ctx context.Context, dir string) (*Snapshot, error) {
+	return openSnapshot(ctx, dir, "")
+}
 
-func openSnapshot(ctx context.Context, dir string, writable ...string) (*Snapshot, error) {
+// openSnapshot lets queries write to one folder, if it names any.
+func openSnapshot(ctx context.Context, dir string, writable string) (*Snapshot, error) {
 	path := filepath.Join(dir, snapshotName)
 	if !exists(path) {
 		return nil, fmt.Errorf("there is no %s: %w", path, ErrNoSnapshot)
 	}
-	s, found, err := openCopy(ctx, path, writable...)
+	s, found, err := openCopy(ctx, path, writable)
 	if err != nil || found.current() {
 		return s, err
 	}
@@ -43,7 +46,7 @@ func openSnapshot(ctx context.Context, dir string, writable ...string) (*Snapsho
 	if err := migrateCopy(ctx, path, draft, found); err != nil {
 		return nil, fmt.Errorf("%s was published by another version of corehours: %w\n`corehours reprice` brings it up to date", path, err)
 	}
-	migrated, _, err := openCopy(ctx, draft, writable...)
+	migrated, _, err := openCopy(ctx, draft, writable)
 	return migrated, err
 }
 
@@ -61,7 +64,7 @@ func migrateCopy(ctx context.Context, from, to string, found about) error {
 	return errors.Join(err, db.Close())
 }
 
-func openCopy(ctx context.Context, path string, writable ...string) (_ *Snapshot, found about, err error) {
+func openCopy(ctx context.Context, path string, writable string) (_ *Snapshot, found about, err error) {
 	s := &Snapshot{}
 	if s.tempDir, err = os.MkdirTemp("", "corehours"); err != nil {
 		return nil, found, err
@@ -79,8 +82,8 @@ func openCopy(ctx context.Context, path string, writable ...string) (_ *Snapshot
 		s.Simulated, s.Calendar.FirstMonth = found.simulated, last.firstMonth
 		s.Calendar.Zone, err = time.LoadLocation(last.zone)
 	}
-	for _, dir := range writable {
-		err = errors.Join(err, db.Exec(ctx, "set allowed_directories = ["+duck.Quote(dir)+"]"))
+	if writable != "" {
+		err = errors.Join(err, db.Exec(ctx, "set allowed_directories = ["+duck.Quote(writable)+"]"))
 	}
 	if err == nil {
 		err = db.Exec(ctx, "set timezone = "+duck.Quote(s.Calendar.Zone.String())+"; set enable_external_access = false; set lock_configuration = true")

@@ -16,7 +16,7 @@ import (
 
 // Pricer says what is due. *pricing.Pricer is one.
 type Pricer interface {
-	Fingerprint() string
+	Fingerprint() string // differs when a charge might; its first word is the revision of the arithmetic
 	Group(cluster, account string) string
 	Price(*event.Run, *event.Bill)
 	Allot(event.Period) []event.Allotment
@@ -115,6 +115,9 @@ func (t *Tx) begin(ctx context.Context, change Change) error {
 	if err := errors.Join(err, errReach, t.preparePricer(ctx), t.loadRejects(ctx), t.checkCalendar(ctx, last)); err != nil {
 		return err
 	}
+	if revisionOf(last.fingerprint) > revisionOf(t.pricer.Fingerprint()) {
+		return errors.New("the ledger was priced by a newer corehours, whose charges this one would undo; upgrade corehours")
+	}
 	t.batch, t.firstUnposted, t.nextRun = last.number+1, t.firstRun, t.firstRun
 	if t.firstRun > 1 && last.fingerprint != t.pricer.Fingerprint() {
 		t.staleFrom = 0
@@ -131,6 +134,11 @@ func (t *Tx) begin(ctx context.Context, change Change) error {
 		change.Command, storable(change.Reason), cal.Zone.String(), int(max(cal.FirstMonth, time.January)), t.pricer.Fingerprint())
 }
 
+func revisionOf(fingerprint string) (revision int) {
+	_, _ = fmt.Sscan(fingerprint, &revision)
+	return revision
+}
+
 func storable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // checkCalendar refuses a change that would give stored times or quarters another meaning.
@@ -144,7 +152,7 @@ func (t *Tx) checkCalendar(ctx context.Context, last batch) error {
 		return nil
 	}
 	t.staleFrom = 0
-	closed, err := t.closed(ctx)
+	closed, err := t.ClosedQuarters(ctx)
 	if len(closed) > 0 {
 		return fmt.Errorf("first_month cannot change once a quarter is closed; put it back to %d", last.firstMonth)
 	}
@@ -160,18 +168,6 @@ func (t *Tx) preparePricer(ctx context.Context) error {
 		t.pricer, err = t.policy.Pricer(facts)
 	}
 	return err
-}
-
-// Mark remembers a value under a name, and reports whether it differs from the one before.
-func (t *Tx) Mark(ctx context.Context, name, value string) (changed bool, err error) {
-	known, err := duck.Value[bool](ctx, t.db, "select count(*) > 0 from books.marks where "+live+" and name = ? and value = ?", name, value)
-	if err != nil || known {
-		return false, err
-	}
-	if err := t.db.Exec(ctx, "update books.marks set until = ? where "+live+" and name = ?", t.batch, name); err != nil {
-		return false, err
-	}
-	return true, t.db.Exec(ctx, "insert into books.marks (since, name, value) values (?, ?, ?)", t.batch, name, value)
 }
 
 // Commit settles the books and makes the change last. Closing the ledger publishes it.

@@ -24,7 +24,7 @@ func (l *Ledger) Verify(ctx context.Context, policy Policy) (Verdict, error) {
 	if err != nil || exists(l.opts.private(unpublishedName)) || !exists(l.opts.snapshot()) {
 		return v, err
 	}
-	s, _, err := openCopy(ctx, l.opts.snapshot())
+	s, _, err := openCopy(ctx, l.opts.snapshot(), "")
 	if err != nil {
 		return v, err
 	}

@@ -40,7 +40,7 @@ func BenchmarkScale(b *testing.B) {
 	report("10x-ingest/ingest", large.took, small.took)
 	b.ReportMetric(float64(small.peakMiB), "MiB")
 	b.ReportMetric(float64(large.peakMiB), "10x-MiB")
-	info, _ := os.Stat(ledger.Files(large.dir)[0])
+	info, _ := os.Stat(ledger.Files(large.dir).Ledger)
 	b.ReportMetric(float64(info.Size())/float64(10**speedJobs), "MB/million-jobs")
 	askQuestions(b, large.dir, report)
 	report("10x-night/night", large.night(b), small.night(b))
@@ -81,7 +81,7 @@ func (l loaded) night(b *testing.B) time.Duration {
 		writeJobs(b, l.dir+"/night.txt", jobSpec{first: 1 + l.quarters**speedJobs + 20_000*n, count: 20_000, after: l.quarters*quarterSeconds + 86400*n, seconds: 86400})
 		took, _ := l.ingest(b, "night.txt")
 		return took - timed(func() {
-			from, _ := os.Open(ledger.Files(l.dir)[0])
+			from, _ := os.Open(ledger.Files(l.dir).Ledger)
 			to, _ := os.Create(l.dir + "/copy.part")
 			if _, err := io.Copy(to, from); err != nil || to.Sync() != nil || to.Close() != nil || from.Close() != nil || os.Rename(to.Name(), l.dir+"/copy") != nil {
 				b.Fatal("cannot copy the ledger", err)

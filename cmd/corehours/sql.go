@@ -123,7 +123,8 @@ func (a *app) checkOutputPath(path string) error {
 	if !target.Mode().IsRegular() {
 		return usageError(fmt.Errorf("%s is not a plain file; name a file to write", path))
 	}
-	for _, own := range append(ledger.Files(filepath.Dir(a.sitePath)), a.sitePath) {
+	files := ledger.Files(filepath.Dir(a.sitePath))
+	for _, own := range []string{files.Ledger, files.Snapshot, a.sitePath} {
 		if info, _ := os.Stat(own); os.SameFile(info, target) {
 			return usageError(fmt.Errorf("%s is one of the site's own files; name another", path))
 		}

@@ -8,8 +8,8 @@ import (
 // NodeSet is a set of nodes, with one bit for each. A nil set is empty and cannot be added to.
 type NodeSet []uint64
 
-// NewNodeSet returns an empty set for a cluster of so many nodes.
-func NewNodeSet(nodes int) NodeSet { return NodeSet(newBitset(nodes)) }
+// newNodeSet returns an empty set for a cluster of so many nodes.
+func newNodeSet(nodes int) NodeSet { return NodeSet(newBitset(nodes)) }
 
 // Add puts a node in the set.
 func (s NodeSet) Add(node int) { bitset(s).add(node) }

@@ -194,9 +194,9 @@ func (j *Job) settleStrategy(r *cluster.Request) {
 
 func (j *Job) findCandidates() {
 	j.fits = make([]fit, len(j.kinds))
-	j.candidates = NewNodeSet(len(j.sites))
+	j.candidates = newNodeSet(len(j.sites))
 	for range j.constraint.Choices() {
-		j.choices = append(j.choices, NewNodeSet(len(j.sites)))
+		j.choices = append(j.choices, newNodeSet(len(j.sites)))
 	}
 	for i := range j.kinds {
 		k := &j.kinds[i]

@@ -87,7 +87,7 @@ func (l *layout) groupWeights() {
 		return
 	}
 	for range weights {
-		l.weights = append(l.weights, NewNodeSet(len(l.sites)))
+		l.weights = append(l.weights, newNodeSet(len(l.sites)))
 	}
 	for node, s := range l.sites {
 		i, _ := slices.BinarySearch(weights, s.weight)
@@ -96,7 +96,7 @@ func (l *layout) groupWeights() {
 }
 
 func newKind(n *cluster.Node, nodes int) kind {
-	k := kind{Node: n, nodes: NewNodeSet(nodes), perSocket: n.CoresPerSocket, cores: newBitset(n.Cores())}
+	k := kind{Node: n, nodes: newNodeSet(nodes), perSocket: n.CoresPerSocket, cores: newBitset(n.Cores())}
 	if n.CPUs < n.Cores() {
 		k.perSocket = 1
 	}
@@ -131,7 +131,7 @@ func (k *kind) gpuMask(gpuType string) (mask uint64) {
 func (l *layout) kindOf(node int) *kind { return &l.kinds[l.sites[node].kind] }
 
 func (l *layout) nodeSet(names []string) (set NodeSet, unknown []string) {
-	set = NewNodeSet(len(l.sites))
+	set = newNodeSet(len(l.sites))
 	for _, name := range names {
 		if i, ok := l.index[name]; ok {
 			set.Add(i)

@@ -120,7 +120,7 @@ func history(t *testing.T, d dice) (started int) {
 			b.enter(running[i][keep:], false)
 			running[i] = running[i][:keep]
 		}
-		options, avoid := d.options(), alloc.NewNodeSet(nodes)
+		options, avoid := d.options(), make(alloc.NodeSet, (nodes+63)/64)
 		request := must(ingest.ParseRequest(strings.Fields(options)))
 		job, err := state.Prepare(request)
 		if err != nil {

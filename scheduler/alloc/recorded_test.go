@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/shlex"
+
 	"corehours/ingest"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
@@ -104,7 +106,7 @@ func replay(t *testing.T, dir string, total *agreement) {
 }
 
 func decide(state *alloc.State, options string) (got step, partition, why string) {
-	request, err := ingest.ParseRequest(must(ingest.SplitOptions(options)))
+	request, err := ingest.ParseRequest(must(shlex.Split(options)))
 	if err != nil {
 		return step{Outcome: "rejected"}, "", err.Error()
 	}

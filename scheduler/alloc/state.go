@@ -74,7 +74,7 @@ func (l *layout) emptyState() *State {
 	n := len(l.sites)
 	s := &State{
 		layout: l, rooms: make([]room, n), cores: make(bitset, l.coreWords), health: make([]cluster.NodeState, n),
-		open: NewNodeSet(n), idle: NewNodeSet(n), sealed: NewNodeSet(n), capped: make([][]int, len(l.partitions)),
+		open: newNodeSet(n), idle: newNodeSet(n), sealed: newNodeSet(n), capped: make([][]int, len(l.partitions)),
 	}
 	var largest room
 	for _, k := range l.kinds {

@@ -12,16 +12,8 @@ func (t Table[T]) Exec(ctx context.Context, c *Conn, rows []T, query string, arg
 	return c.Exec(ctx, query, args...)
 }
 
-// Insert appends rows, marked with the batch that brought them.
-func (t Table[T]) Insert(ctx context.Context, c *Conn, batch int64, rows []T) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return t.Exec(ctx, c, rows, fmt.Sprintf("insert into %s (since, %s) select %d, * from staged()", t.Name, t.Names(), batch))
-}
-
-// Current is the until of a row that nothing has superseded.
-const Current = "2147483647"
+// current is the until of a row that nothing has superseded.
+const current = "2147483647"
 
 // Upsert supersedes each current row that has the key of a new one and differs from it. The key is the first keyColumns columns.
 func (t Table[T]) Upsert(ctx context.Context, c *Conn, batch int64, keyColumns int, rows []T) error {
@@ -29,15 +21,11 @@ func (t Table[T]) Upsert(ctx context.Context, c *Conn, batch int64, keyColumns i
 		return nil
 	}
 	key := Table[T]{Columns: t.Columns[:keyColumns]}.Names()
-	return t.supersede(ctx, c, batch, rows, fmt.Sprintf("(%[1]s) in (select (%[1]s) from staged())", key))
+	return t.Replace(ctx, c, batch, fmt.Sprintf("(%[1]s) in (select (%[1]s) from staged())", key), rows)
 }
 
 // Replace makes rows the current content of the table, within the part of it that a condition picks.
 func (t Table[T]) Replace(ctx context.Context, c *Conn, batch int64, within string, rows []T) error {
-	return t.supersede(ctx, c, batch, rows, within)
-}
-
-func (t Table[T]) supersede(ctx context.Context, c *Conn, batch int64, rows []T, within string) error {
 	same := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		same[i] = fmt.Sprintf("new.%[1]s = old.%[1]s", column.name)
@@ -45,5 +33,5 @@ func (t Table[T]) supersede(ctx context.Context, c *Conn, batch int64, rows []T,
 	return t.Exec(ctx, c, rows, fmt.Sprintf(`
 		update %[1]s old set until = %[3]d where until = %[4]s and %[5]s and not exists (from staged() new where %[6]s);
 		insert into %[1]s (since, %[2]s) select %[3]d, * from (from staged() where %[5]s except select %[2]s from %[1]s where until = %[4]s) order by all`,
-		t.Name, t.Names(), batch, Current, within, strings.Join(same, " and ")))
+		t.Name, t.Names(), batch, current, within, strings.Join(same, " and ")))
 }

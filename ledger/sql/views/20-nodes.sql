@@ -27,8 +27,8 @@ where finish > 0 and not exists (from listed n where n.cluster = o.cluster and n
 union all
 select cluster, books.moment(dated), 'inventory', node, format('{} cores, {} CPUs, {} MiB, {} GPUs', cores, cpus, mem_mib, gpus) from books.node_versions;
 
--- node_samples: A node's load and allocation, from each snapshot that scontrol gave
--- node_samples.time: When the snapshot was taken
+-- node_samples: A node's load and allocation, each time that scontrol showed them
+-- node_samples.time: When the sample was taken
 -- node_samples.state: The node's state, as Slurm prints it
 -- node_samples.cpu_load: The load average; null where it was not reported
 -- node_samples.alloc_cpus: CPUs allocated to jobs

@@ -56,8 +56,9 @@ func Write(ctx context.Context, dir string) (example Example, err error) {
 		}
 	}
 	if _, err := os.Stat(filepath.Join(dir, site.FileName)); err != nil {
-		if i := slices.IndexFunc(ledger.Files(dir), exists); i >= 0 {
-			return example, inTheWay(ledger.Files(dir)[i])
+		books := []string{ledger.Files(dir).Ledger, ledger.Files(dir).Snapshot}
+		if i := slices.IndexFunc(books, exists); i >= 0 {
+			return example, inTheWay(books[i])
 		}
 	}
 	// The configuration goes first, since the cluster is read from it like any other.

@@ -103,7 +103,7 @@ func (p *pass) fail(err error) {
 }
 
 func (p *pass) private(name string) string {
-	return filepath.Join(filepath.Dir(ledger.Files(p.Site.Dir)[0]), name)
+	return filepath.Join(ledger.Files(p.Site.Dir).Private, name)
 }
 
 // lock keeps passes apart. The ledger's own lock cannot, as a pass gives that up to publish.

@@ -1,0 +1,43 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"corehours/ledger/internal/duck"
+)
+
+// review fills in the outcome: what staff should look at, and what moved.
+func (t *Tx) review(ctx context.Context) (err error) {
+	o := &t.outcome
+	o.UnknownNodes, o.UnknownOwned = map[string][]string{}, map[string][]string{}
+	for n := range t.unknown {
+		o.UnknownNodes[n.cluster] = append(o.UnknownNodes[n.cluster], n.name)
+	}
+	err = duck.Each(ctx, t.db, func(n *nodeName) []any { return []any{&n.cluster, &n.name} },
+		func(n *nodeName) error {
+			o.UnknownOwned[n.cluster] = append(o.UnknownOwned[n.cluster], n.name)
+			return nil
+		},
+		"select distinct cluster, node from books.holdings anti join books.hardware using (cluster, node) where "+live)
+	var errOverdue, errShifted, errMoves error
+	o.Overdue, errOverdue = duck.Values[string](ctx, t.db, `select job_id from books.runs
+		where since = ? and unfinished and books.overdue(start, submit, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
+	if t.firstRun > 1 && t.nextRun > t.firstRun {
+		o.Shifted, errShifted = t.shifted(ctx)
+	}
+	o.Moves, errMoves = duck.All(ctx, t.db, func(m *Move) []any {
+		return []any{duck.ScanQuarter(&m.Quarter), duck.ScanQuarter(&m.Posted), &m.Group, &m.Pool, &m.Amount}
+	}, "select quarter, posted, group_name, pool, sum(amount)::bigint as moved from books.totals where since = ? group by all having moved <> 0 order by all", t.batch)
+	return cmp.Or(err, errOverdue, errShifted, errMoves)
+}
+
+// shifted finds the bounds first: only as constants do they keep DuckDB from reading every stored run.
+func (t *Tx) shifted(ctx context.Context) ([]string, error) {
+	var first, last int64
+	if err := t.db.QueryRowContext(ctx, "select min(submit), max(submit) from books.run_rows where run >= ?", int64(t.firstRun)).Scan(&first, &last); err != nil {
+		return nil, err
+	}
+	return duck.Values[string](ctx, t.db, fmt.Sprintf(script("shifted_runs"), t.firstRun, first, last))
+}
