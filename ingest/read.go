@@ -92,7 +92,7 @@ func (f *file) readText(text *bufio.Reader) error {
 			return f.readConfiguration(kind, text)
 		}
 	}
-	lines := source.Split(text)
+	lines := source.Unwrap(source.Split(text))
 	if found, err := f.readTable(lines); found || err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"corehours/ledger/event"
@@ -42,7 +43,9 @@ func (l *loader) storeRejects(ctx context.Context) error {
 	return rejects.Exec(ctx, l.db, rows, script("add_rejects"), l.batch)
 }
 
-// clearRejects notes the rejects that a good record answers. An old view of an unfinished run answers none.
+var showsEnd = regexp.MustCompile(`\b(COMPLETED|CANCELLED|FAILED|TIMEOUT|NODE_FAIL|PREEMPTED|REQUEUED|RESIZING|OUT_OF_ME|DEADLINE|BOOT_FAIL)`)
+
+// clearRejects notes the rejects that a good record answers. A view of an unfinished run answers none if it is old, nor a row that showed the end.
 // A reject whose submit time could not be read may be about another run of the job, so only news of the job clears it.
 func (l *loader) clearRejects(run *event.Run, unchanged bool) {
 	if len(l.waiting) == 0 || unchanged && run.Unfinished {
@@ -51,7 +54,7 @@ func (l *loader) clearRejects(run *event.Run, unchanged bool) {
 	for _, name := range []jobName{{run.Cluster, run.JobID}, {run.Cluster, run.JobIDRaw}} {
 		if open, ok := l.waiting[name]; ok {
 			l.waiting[name] = slices.DeleteFunc(open, func(r Reject) bool {
-				answered := r.Submit == run.Submit || r.Submit == 0 && !unchanged
+				answered := (r.Submit == run.Submit || r.Submit == 0 && !unchanged) && (!run.Unfinished || !showsEnd.MatchString(r.Text))
 				if answered {
 					l.cleared = append(l.cleared, r.ID)
 				}

@@ -73,7 +73,7 @@ func TestALedgerPricedByALaterRevisionIsNotRepriced(t *testing.T) {
 	f := newFixture(t, "")
 	f.load(testNode("n1", 128, 0))
 	f.must(f.db.Exec(t.Context(), "update books.batches set fingerprint = '9' || fingerprint"))
-	if err := f.change(func(*Tx) error { return nil }); err == nil || !strings.Contains(err.Error(), "newer corehours") {
+	if _, err := f.Begin(t.Context(), f.policy(), Change{}); err == nil || !strings.Contains(err.Error(), "newer corehours") {
 		t.Errorf("got %v", err)
 	}
 }

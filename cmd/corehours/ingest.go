@@ -76,10 +76,8 @@ func addColumnsFlag(cmd *cobra.Command) func() []string {
 
 func (a *app) ingest(cmd *cobra.Command, s *site.Site, flags *writeFlags, in books.Input, files []string) error {
 	var loaded []books.Loaded
+	flags.inventoryDate = siteInventoryDate(s, in, files)
 	outcome, err := a.update(cmd, s, flags, func(session *books.Session) error {
-		if err := session.LoadInventories(cmd.Context(), siteInventoryDate(s, in, files)); err != nil {
-			return err
-		}
 		for _, in.Name = range files {
 			if err := a.loadFile(cmd.Context(), session, in); err != nil {
 				return err

@@ -28,9 +28,8 @@ Every other command that writes applies the site file too, so try a change with 
 		}
 		var loaded []books.Loaded
 		outcome, err := a.update(cmd, s, flags, func(session *books.Session) error {
-			err := session.LoadInventories(cmd.Context(), 0)
 			loaded = session.Loaded
-			return err
+			return nil
 		})
 		if err != nil || flags.dryRun {
 			return err

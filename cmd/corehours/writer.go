@@ -12,6 +12,7 @@ import (
 	"corehours/cmd/corehours/internal/output"
 	"corehours/internal/site"
 	"corehours/ledger"
+	"corehours/ledger/calendar"
 )
 
 // writeFlags are those of every command that changes the books.
@@ -19,6 +20,8 @@ type writeFlags struct {
 	wait   time.Duration
 	dryRun bool
 	reason string
+
+	inventoryDate calendar.Time // of the site's slurm.conf, if it has changed; zero for now
 }
 
 func addWriteFlags(cmd *cobra.Command) *writeFlags {
@@ -36,7 +39,12 @@ func addWaitFlag(cmd *cobra.Command, wait *time.Duration) {
 // update makes a command's change to the books, and tells of repricing. A dry run shows all that it would post.
 func (a *app) update(cmd *cobra.Command, s *site.Site, f *writeFlags, work func(*books.Session) error) (ledger.Outcome, error) {
 	w := books.Writer{Site: s, DryRun: f.dryRun, Wait: f.wait, Warn: a.warn, Progress: output.Steps(a.stderr, "repricing")}
-	outcome, err := w.Update(cmd.Context(), ledger.Change{Time: a.now(), Command: cmd.Name(), Reason: f.reason}, work)
+	outcome, err := w.Update(cmd.Context(), ledger.Change{Time: a.now(), Command: cmd.Name(), Reason: f.reason}, func(session *books.Session) error {
+		if err := session.LoadInventories(cmd.Context(), f.inventoryDate); err != nil {
+			return err
+		}
+		return work(session)
+	})
 	switch {
 	case err != nil:
 	case f.dryRun:

@@ -65,7 +65,9 @@ func (c *checker) claimNodes(owners map[nodeName][]claim, set pricing.NodeSet, m
 		}
 		owners[key] = append(owners[key], mine)
 	}
-	if len(shared) > 0 {
+	if len(shared) > 0 && mine.group == other.group {
+		c.fail(mine.at, fmt.Errorf("%q owns %s twice at one time (also line %d); leave them out of one list", mine.group, hostlist.Compress(shared), c.line(other.at)))
+	} else if len(shared) > 0 {
 		c.fail(mine.at, fmt.Errorf("%s would have two owners at one time, %q and %q (line %d); end one with until, or start the other with from",
 			hostlist.Compress(shared), mine.group, other.group, c.line(other.at)))
 	}

@@ -17,8 +17,9 @@ type Step struct {
 
 // Usage is what the steps of one run measured together.
 type Usage struct {
-	total   Step
-	changes []memoryChange
+	total     Step
+	uncounted bool // some measured step does not say how many tasks it had
+	changes   []memoryChange
 }
 
 type memoryChange struct {
@@ -37,6 +38,7 @@ func (u *Usage) Add(s Step) {
 	if s.MaxRSSKiB <= 0 {
 		return
 	}
+	u.uncounted = u.uncounted || s.Tasks == 0
 	t.MaxRSSKiB, t.Tasks = max(t.MaxRSSKiB, s.MaxRSSKiB), max(t.Tasks, s.Tasks)
 	if kib := float64(s.MaxRSSKiB) * float64(max(1, s.Tasks)); s.End > s.Start && len(u.changes) < 2*mostTimedSteps {
 		u.changes = append(u.changes, memoryChange{s.Start, kib}, memoryChange{s.End, -kib})
@@ -45,7 +47,9 @@ func (u *Usage) Add(s Step) {
 
 // tasks is how many of the largest task the steps may have held at once. Advice that overlooked steps side by side would run a job out of memory.
 func (u *Usage) tasks() int64 {
-	if u.total.Tasks == 0 || len(u.changes) <= 2 {
+	if u.uncounted {
+		return 0
+	} else if len(u.changes) <= 2 {
 		return u.total.Tasks
 	}
 	slices.SortFunc(u.changes, func(a, b memoryChange) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.kib, b.kib)) })

@@ -135,6 +135,9 @@ func (r *reader) step(row *table.Row, job string) {
 		return
 	}
 	used := r.measured(row)
+	if used.Tasks == 0 && strings.HasSuffix(row.Cell(r.at.id), ".batch") {
+		used.Tasks = 1 // the script is one task, whatever it starts
+	}
 	// A step's times only sharpen its run's, so those that cannot be read count as unknown.
 	if used.MaxRSSKiB > 0 {
 		start, _ := r.clock.Read(row.Cell(r.at.start))

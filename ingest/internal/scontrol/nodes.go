@@ -117,8 +117,8 @@ func (v *values) number(key string, fallback int) int {
 }
 
 func (v *values) node() cluster.Node {
-	// Weight follows all that a price depends on, so a record that has it is not cut short.
-	for _, key := range []string{"CPUTot", "CoresPerSocket", "RealMemory", "Sockets", "ThreadsPerCore", "Weight"} {
+	// ThreadsPerCore follows all else that a price depends on, so a record that has it is not cut short.
+	for _, key := range []string{"CPUTot", "CoresPerSocket", "RealMemory", "Sockets", "ThreadsPerCore"} {
 		if v.Get(key) == "" {
 			v.fail(fmt.Errorf("the node's record lacks %s, as if cut short; run `scontrol show nodes` again", key))
 		}

@@ -43,7 +43,8 @@ with sized as (
         if(cpu_millis < 1.05 * millis, 1, ceil(1.1 * cpu_millis / millis))::bigint as cores_needed,
         ceil(1.25 * peak_mib / nodes / 1024)::bigint as gib_needed,
         if(reported and cpu_millis > 0 and 2 * cpu_millis < held,
-            held - greatest(cores_needed * millis, memory * least(1, peak_mib / nullif(mem_mib, 0))), 0) as idle,
+            -- The memory that it used would still be paid for. Unmeasured, that counts only where it sets the charge.
+            held - greatest(cores_needed * millis, memory * least(1, coalesce(peak_mib / nullif(mem_mib, 0), sign(premium)))), 0) as idle,
         if(reported and premium > 0 and state <> 'OUT_OF_MEMORY' and 2 * peak_mib <= mem_mib,
             memory - greatest(held, memory * 1024 * gib_needed * nodes / mem_mib), 0) as unused,
         -- Memory grew just as the CPUs did, and the job did not come to rely on that.
@@ -100,9 +101,9 @@ from sized where books.worth_telling(stake);
 create or replace view books.idle_node_findings as
 with seen as (
     select run, cluster, time, cores / nodes as cores_each, unnest(books.hosts(node_list)) as node
-    from (select *, unnest(range(start // 86400, finish // 86400 + 1)) as day from books.measured_runs where nodes > 1 and cores >= 4 * nodes and suspended = 0)
+    from (select *, unnest(range(start // 86400, finish // 86400 + 2)) as day from books.measured_runs where nodes > 1 and cores >= 4 * nodes and suspended = 0)
     join (select distinct cluster, time, time // 86400 as day from books.samples where since <= books.as_of()) using (cluster, day)
-    where time >= start + 300 and time <= finish - if(unfinished, 0, 1)
+    where time >= start + 300 and time <= finish + if(unfinished, 3600, -1) -- scontrol may be run a little after sacct
 ), snapshots as (
     select run, time, count(distinct node) filter (load_hundredths <= greatest(150, 10 * cores_each)) as idle,
         max(load_hundredths) filter (load_hundredths <= greatest(150, 10 * cores_each)) as load

@@ -4,7 +4,7 @@ select v.* replace (greatest(v.from_time, h.from_time) as from_time, least(v.unt
 from books.node_versions v left join books.holdings h on h.cluster = v.cluster and h.node = v.node and books.live(h.since, h.until)
 where coalesce(h.group_name, '') = '';
 
--- One-node runs on a node with more weight, and more memory or GPUs, than a kind of node that would have served.
+-- One-node runs on a node with more weight, and more memory, GPUs or CPUs, than a kind of node that would have served.
 create or replace view books.heavy_runs as
 with kinds as (
     select cluster, weight, cpus, mem_mib, gpus, features, from_time, until_time, list(node) as names from books.public_nodes group by all
@@ -13,7 +13,7 @@ select r.run, r.cluster, start, r.cpus, r.mem_mib, r.gpus, n.weight, n.mem_mib a
     k.cpus as has_cpus, k.mem_mib as has_mib, k.gpus as has_gpus, names
 from books.runs r
 join books.public_nodes n on n.cluster = r.cluster and n.node = r.node_list and start >= n.from_time and start < n.until_time
-join kinds k on k.cluster = r.cluster and k.weight < n.weight and (k.mem_mib < n.mem_mib or k.gpus < n.gpus)
+join kinds k on k.cluster = r.cluster and k.weight < n.weight and (k.mem_mib < n.mem_mib or k.gpus < n.gpus or k.cpus < n.cpus)
     and start >= k.from_time and start < k.until_time and k.cpus >= r.cpus and k.mem_mib >= r.mem_mib and k.gpus >= r.gpus
 where books.live(r.since, r.until) and start > 0 and reservation = '' and books.worth_telling(1000 * r.cpus * (finish - start))
     and list_has_all(string_split(k.features, ','), regexp_extract_all(constraints, '[\w.-]+'));
