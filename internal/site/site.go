@@ -63,8 +63,11 @@ func Load(path string) (*Site, error) {
 	if len(text) > maxSize {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a site file", path, maxSize>>20)
 	}
-	return Parse(path, text)
+	return Parse(path, []byte(pasted.Replace(string(text))))
 }
+
+// pasted mends what comes with lines copied from a web page or a mail, and that TOML forbids.
+var pasted = strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n")
 
 // MissingError says that there is no site file, and how to get one.
 type MissingError struct{ Path string }

@@ -108,3 +108,13 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestPastedLinesAreRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), FileName)
+	if err := os.WriteFile(path, []byte("timezone =\u00a0'UTC'\r[[cluster]]\r\nname = 'kp'\r"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if s, err := Load(path); err != nil || s.Clusters[0].Name != "kp" {
+		t.Errorf("got %v, %v", s, err)
+	}
+}
