@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"corehours/ledger/event"
 	"corehours/ledger/internal/duck"
@@ -23,7 +24,30 @@ func (f *Finding) fields() []any {
 }
 
 // Findings returns the advice on one run, the largest first.
-func (b *Books) Findings(ctx context.Context, run RunID) ([]Finding, error) {
-	return duck.All(ctx, b.db, (*Finding).fields,
-		fmt.Sprintf("select kind, stake, evidence, advice, fix, staff_only from books.exact_findings where run = %d order by stake desc, kind", run))
+func (b *Books) Findings(ctx context.Context, run StoredRun) ([]Finding, error) {
+	weighted, err := duck.Value[bool](ctx, b.db, "select count(distinct weight) > 1 from books.hardware")
+	if err != nil {
+		return nil, err
+	}
+	// Planning a part of the findings takes longer than all the rest of an explanation, so only those that could hold the run are asked.
+	var asked []string
+	for _, part := range []struct {
+		view                string
+		staffOnly, possible bool
+	}{
+		{"record_findings", false, run.CPUMillis > 0 || run.MaxRSSKiB > 0 || run.Allocated.CPUs > run.Requested.CPUs},
+		{"scattered_findings", false, run.Allocated.Nodes > max(1, run.Requested.Nodes)},
+		{"idle_node_findings", false, run.Allocated.Nodes > 1},
+		{"heavy_node_findings", true, run.Allocated.Nodes <= 1 && weighted},
+		{"runaway_findings", true, run.Unfinished},
+	} {
+		if part.possible {
+			asked = append(asked, fmt.Sprintf("select kind, round(stake)::bigint as stake, evidence, advice, fix, %t from books.%s where run = %d",
+				part.staffOnly, part.view, run.ID))
+		}
+	}
+	if len(asked) == 0 {
+		return nil, nil
+	}
+	return duck.All(ctx, b.db, (*Finding).fields, strings.Join(asked, " union all ")+" order by stake desc, kind")
 }

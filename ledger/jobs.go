@@ -20,9 +20,10 @@ type StoredRun struct {
 func (b *Books) FindRuns(ctx context.Context, id string) ([]StoredRun, error) {
 	var stored storedID
 	stored.setJob(id, id)
-	// Two narrow scans are quicker than one that reads every column.
+	// Two narrow scans are quicker than one that reads every column, and the range lets DuckDB skip most of the second.
 	ids, err := duck.Values[RunID](ctx, b.db, `select run from books.run_rows where `+live+` and job_number = $2 and $2 >= 0
-		union select run from books.run_rows where `+live+` and starts_with(job_text, $1) and (job_text = $1 or job_text[len($1) + 1] in ('_', '+'))
+		union select run from books.run_rows where `+live+` and job_text between $1 and $1 || '~'
+			and (job_text = $1 or job_text[len($1) + 1] in ('_', '+'))
 		order by 1`, id, stored.jobNumber)
 	if err != nil || len(ids) == 0 {
 		return nil, err

@@ -38,8 +38,8 @@ func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow) runWrite {
 		l.pricer.Price(&row.Run, &bill)
 		l.addNodeUse(bill.Uses, 1)
 		l.noteUnknown(row.Cluster, bill.UnknownNodes)
-		l.due = appendCharges(l.due, row, bill.Charges)
 		l.labelRun(row)
+		l.due = appendCharges(l.due, row, bill.Charges)
 		l.labelCharges(l.due[len(l.due)-len(bill.Charges):])
 		if kept++; kept <= i {
 			rows[kept-1] = *row

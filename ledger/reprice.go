@@ -60,6 +60,7 @@ func (t *Tx) reprice(ctx context.Context) error {
 		func(run *runRow, bill *event.Bill, differs bool) {
 			t.addNodeUse(slices.DeleteFunc(bill.Uses, func(u event.NodeUse) bool { return u.Quarter < first }), 1)
 			if t.noteUnknown(run.Cluster, bill.UnknownNodes); differs {
+				t.labelRun(run)
 				ids, due = append(ids, run.id), appendCharges(due, run, bill.Charges)
 			}
 		},

@@ -92,7 +92,7 @@ var runRows = duck.Table[runRow]{
 
 var (
 	runLabels    = duck.NewLabels("books.run_labels", "cluster", "state", "account", "user_name", "partition", "qos", "reservation", "constraints")
-	chargeLabels = duck.NewLabels("books.charge_labels", "cluster", "state", "account", "user_name", "quarter", "group_name", "pool", "driver", "rule")
+	chargeLabels = duck.NewLabels("books.charge_labels", "quarter", "group_name", "pool", "driver", "rule")
 )
 
 // recallLabels must precede labelRun and labelCharges, which leave the database alone.
@@ -114,12 +114,13 @@ type chargeRow struct {
 	cluster, jobID, jobIDRaw, account, user string
 	state                                   event.State
 	event.Charge
-	storedID
+	storedID    // its run's
+	chargeLabel int64
 }
 
 func appendCharges(rows []chargeRow, run *runRow, all []event.Charge) []chargeRow {
 	for i := range all {
-		rows = append(rows, chargeRow{run.id, run.Cluster, run.JobID, run.JobIDRaw, run.Account, run.User, run.State, all[i], storedID{}})
+		rows = append(rows, chargeRow{run.id, run.Cluster, run.JobID, run.JobIDRaw, run.Account, run.User, run.State, all[i], run.storedID, 0})
 	}
 	return rows
 }
@@ -155,19 +156,23 @@ var charges = duck.Table[chargeRow]{Name: "books.charges", Columns: slices.Conca
 
 var chargeRows = duck.Table[chargeRow]{Name: "books.charge_rows", Columns: slices.Concat(
 	chargeValues, storedIDColumns(func(c *chargeRow) *storedID { return &c.storedID }),
-	[]duck.Column[chargeRow]{duck.Derived("cpus_less_cores", func(c *chargeRow) int64 { return int64(c.CPUs - c.Cores) })},
+	[]duck.Column[chargeRow]{
+		duck.Derived("charge_label", func(c *chargeRow) int64 { return c.chargeLabel }),
+		duck.Derived("cpus_less_cores", func(c *chargeRow) int64 { return int64(c.CPUs - c.Cores) }),
+	},
 )}
 
+// labelCharges finishes the charges of runs that were labelled.
 func (t *Tx) labelCharges(rows []chargeRow) {
 	for i := range rows {
 		c := &rows[i]
-		if c.setJob(c.jobID, c.jobIDRaw); c.Quarter != t.named.quarter {
+		if c.Quarter != t.named.quarter {
 			t.named.quarter, t.named.name = c.Quarter, c.Quarter.String()
 		}
-		c.label = t.chargeLabels.Number(c.cluster, string(c.state), c.account, c.user, t.named.name, c.Group, string(c.Pool), string(c.Driver), c.Rule)
+		c.chargeLabel = t.chargeLabels.Number(t.named.name, c.Group, string(c.Pool), string(c.Driver), c.Rule)
 	}
 }
 
 func (t *Tx) chargeInsertions(labelled []chargeRow) []duck.Insertion {
-	return []duck.Insertion{t.chargeLabels.Added(), chargeRows.Insertion(t.batch, labelled)}
+	return []duck.Insertion{t.runLabels.Added(), t.chargeLabels.Added(), chargeRows.Insertion(t.batch, labelled)}
 }

@@ -67,7 +67,19 @@ func TestCases(t *testing.T) {
 			for lines := strings.Split(string(own.Comment), "\n"); len(lines) > 0; lines = lines[1:] {
 				p.play(lines[0], lines[1:])
 			}
+			if filepath.Base(filepath.Dir(path)) == "findings" {
+				expectFindingsExplained(t)
+			}
 		})
+	}
+}
+
+// expectFindingsExplained holds explain, which asks only some parts of the findings view, to the whole of it.
+func expectFindingsExplained(t *testing.T) {
+	for _, row := range queryRows(t, "select job_id, cluster, evidence from findings where job_id is not null") {
+		if page := mustRun(t, "explain", row[0], "--cluster", row[1]); !strings.Contains(page, row[2]) {
+			t.Errorf("%q is not in:\n%s", row[2], page)
+		}
 	}
 }
 

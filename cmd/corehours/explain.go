@@ -66,7 +66,7 @@ func (a *app) explain(ctx context.Context, snapshot *ledger.Snapshot, runs []led
 		if page.Entries, err = snapshot.Entries(ctx, run.ID); err != nil {
 			return err
 		}
-		if page.Findings, err = snapshot.Findings(ctx, run.ID); err != nil {
+		if page.Findings, err = snapshot.Findings(ctx, run); err != nil {
 			return err
 		}
 		if i > 0 {

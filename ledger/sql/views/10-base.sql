@@ -12,9 +12,9 @@ select * exclude (label) replace (coalesce(job_name, '') as job_name, coalesce(n
 from books.run_rows join books.run_labels using (label);
 
 create or replace view books.charges as
-select * exclude (label, cpus_less_cores), cpus - cpus_less_cores as cores,
+select c.* exclude (label, charge_label, cpus_less_cores), cluster, state, account, user_name, l.* exclude (label), cpus - cpus_less_cores as cores,
     coalesce(job_text, job_number::text) as job_id, if(job_number < 0, job_text, job_number::text) as job_id_raw
-from books.charge_rows join books.charge_labels using (label);
+from books.charge_rows c join books.charge_labels l on l.label = charge_label join books.run_labels r on r.label = c.label;
 
 create or replace view books.entries as
 select e.since, run, kind, quarter, posted, group_name, pool, e.amount, cause from books.entry_rows e join books.totals using (total);

@@ -41,7 +41,7 @@ left join taken t using (run, node)
 left join books.downtime d on d.cluster = h.cluster and d.node = h.node and start >= d.from_time and start < d.until_time
 group by run;
 
-create or replace view books.staff_findings as
+create or replace view books.heavy_node_findings as
 select run, 'heavy-node' as kind, held as stake,
     format('It held {} and {} on {} (weight {}, {}{}), though a node of weight {} would have served. {}',
         books.counted(cpus, 'CPU'), books.size(mem_mib), node_list, weight, books.size(node_mib),
@@ -51,12 +51,13 @@ select run, 'heavy-node' as kind, held as stake,
         'It overflowed from full nodes. If jobs that need this node wait, keep it in a partition of its own.') as advice,
     if(free > 0, '#SBATCH --exclude=' || node_list, format('slurm.conf: take {} out of PartitionName={}', node_list, partition)) as fix,
     cluster, job_id, job_name, user_name, group_name, quarter, finish
-from books.lighter_room join books.measured_runs using (run) where books.worth_telling(held)
-union all
-select run, 'runaway', held / millis * 1000 * (finish - start - suspended - time_limit),
-    format('It is still listed as running, {:,.0f} hours past its time limit.', (finish - start - suspended - time_limit) / 3600),
-    'Its end was probably never recorded. It is charged only to its limit, but sreport goes on counting it.',
-    'sacctmgr show runawayjobs',
+from books.lighter_room join books.measured_runs using (run) where books.worth_telling(held);
+
+create or replace view books.runaway_findings as
+select run, 'runaway' as kind, held / millis * 1000 * (finish - start - suspended - time_limit) as stake,
+    format('It is still listed as running, {:,.0f} hours past its time limit.', (finish - start - suspended - time_limit) / 3600) as evidence,
+    'Its end was probably never recorded. It is charged only to its limit, but sreport goes on counting it.' as advice,
+    'sacctmgr show runawayjobs' as fix,
     cluster, job_id, job_name, user_name, group_name, quarter, finish
 from (
     select run, cluster, job_id, job_name, user_name, greatest(start, submit) as start, finish, suspended, time_limit
@@ -77,11 +78,12 @@ from (select cluster, node, quarter, sum(cores) as cores from books.node_use whe
 semi join (from books.node_periods where mem_mib <= 1) using (cluster, node, quarter)
 group by cluster, quarter;
 
+-- Books.Findings lists these parts too.
 create or replace view books.exact_findings as
 select * replace (round(stake)::bigint as stake), false as staff_only
 from (from books.record_findings union all from books.scattered_findings union all from books.idle_node_findings)
 union all
-select * replace (round(stake)::bigint as stake), true from books.staff_findings
+select * replace (round(stake)::bigint as stake), true from (from books.heavy_node_findings union all from books.runaway_findings)
 union all
 from books.node_findings;
 

@@ -68,17 +68,16 @@ create table books.reach (
 );
 create table books.coverage (since integer not null, cluster text not null, from_time bigint not null, until_time bigint not null);
 
--- What is due, kept like runs and put together by the view books.charges. A charge repeats its run's names,
--- so that staff's sums never read the runs.
+-- What is due, kept like runs and put together by the view books.charges. A charge repeats its run's label and id,
+-- so that staff's sums never read the runs. Its own label is apart from that, since DuckDB groups by few labels twice as fast.
 
 create table books.charge_labels (
-    label integer not null, cluster text not null, state text not null, account text not null, user_name text not null,
-    quarter text not null, group_name text not null, pool text not null, driver text not null, rule text not null
+    label integer not null, quarter text not null, group_name text not null, pool text not null, driver text not null, rule text not null
 );
 
 create table books.charge_rows (
     since integer, until integer default 2147483647, run bigint, label integer, job_number bigint, job_text text,
-    from_time bigint, until_time bigint, amount bigint, unknown_size boolean,
+    charge_label integer, from_time bigint, until_time bigint, amount bigint, unknown_size boolean,
     millis bigint, cpus bigint, gpus bigint, node_cores bigint, cpus_less_cores bigint, memory bigint, premium bigint
 );
 
