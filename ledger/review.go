@@ -21,16 +21,19 @@ func (t *Tx) review(ctx context.Context) (err error) {
 			return nil
 		},
 		"select distinct cluster, node from books.holdings anti join books.hardware using (cluster, node) where "+live)
-	var errOverdue, errShifted, errMoves error
+	var errOverdue, errFuture, errShifted, errMoves error
 	o.Overdue, errOverdue = duck.Values[string](ctx, t.db, `select job_id from books.runs
 		where since = ? and unfinished and books.overdue(start, submit, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
+	const slack = 900 // for clocks that differ
+	o.Future, errFuture = duck.Values[string](ctx, t.db, `select job_id from books.runs
+		where since = ? and finish > ? and `+live+` order by run limit 6`, t.batch, int64(t.now)+slack)
 	if t.firstRun > 1 && t.nextRun > t.firstRun {
 		o.Shifted, errShifted = t.shifted(ctx)
 	}
 	o.Moves, errMoves = duck.All(ctx, t.db, func(m *Move) []any {
 		return []any{duck.ScanQuarter(&m.Quarter), duck.ScanQuarter(&m.Posted), &m.Group, &m.Pool, &m.Amount}
 	}, "select quarter, posted, group_name, pool, sum(amount)::bigint as moved from books.totals where since = ? group by all having moved <> 0 order by all", t.batch)
-	return cmp.Or(err, errOverdue, errShifted, errMoves)
+	return cmp.Or(err, errOverdue, errFuture, errShifted, errMoves)
 }
 
 // shifted finds the bounds first: only as constants do they keep DuckDB from reading every stored run.

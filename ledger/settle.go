@@ -20,6 +20,7 @@ type Outcome struct {
 	UnknownNodes map[string][]string // by cluster: runs on them were charged by their CPUs
 	UnknownOwned map[string][]string // by cluster: their owners have no allocation for them
 	Overdue      []string            // unfinished jobs, seen well past their time limits and charged to those
+	Future       []string            // the first few jobs whose records reach past the present
 	Shifted      []string            // new jobs that look like stored ones in another time zone
 
 	Moves []Move

@@ -29,7 +29,7 @@ func Policy(s *site.Site) ledger.Policy {
 type Writer struct {
 	Site       *site.Site
 	Simulated  bool
-	Collecting bool          // inventories may yet come, so none is missed
+	Collecting bool          // inventories may yet come, and jobs may end after the pass began
 	DryRun     bool          // work everything out, then roll it back
 	Wait       time.Duration // for another writer
 	Warn       func(string)
@@ -96,6 +96,10 @@ func (w Writer) warnOf(o ledger.Outcome) {
 	if len(o.Overdue) > 0 {
 		w.Warn(fmt.Sprintf("%s still running long past the time limit, and charged only to it (%s); see `sacctmgr show runawayjobs`",
 			output.Count(len(o.Overdue), "job"), some(o.Overdue)))
+	}
+	if len(o.Future) > 0 && !w.Simulated && !w.Collecting {
+		w.Warn(fmt.Sprintf("some jobs end in the future (%s), and are charged as written; check this machine's clock, and that the export was made in the time zone %s",
+			some(o.Future), w.Site.Policy.Calendar.Zone))
 	}
 	if len(o.Shifted) > 0 {
 		w.Warn(fmt.Sprintf("%s like stored ones with the clock shifted (%s); if the export was made in another time zone than %s, they are charged twice: "+
