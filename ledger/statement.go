@@ -18,11 +18,12 @@ type Figures struct {
 	Closed   calendar.Time // zero while it is open
 	Groups   []string      // those of the site file, and those with a balance in the quarter
 	Reach    []ClusterSpan
-	Units    map[event.Pool]string
+	Pools    []event.PoolTerms
 	Balances []Balance // of this quarter and the earlier ones
 
 	Days     []DayUse
 	Users    []UserUse
+	Rules    []RuleUse
 	Nodes    []NodeUse
 	Owned    []OwnedCores
 	Postings []Posting
@@ -47,6 +48,12 @@ type UserUse struct {
 	ByRule          int64 // jobs whose charge a rule made differ from the default
 	Amount, Premium event.Amount
 	CPUs, GPUs      event.Amount
+}
+
+// RuleUse is a group's charges that one rule made differ from the default.
+type RuleUse struct {
+	Group, Rule, Text string
+	Jobs              int64
 }
 
 // NodeUse is how one node was used under one owner, as in the node_utilisation view.
@@ -74,6 +81,7 @@ type Posting struct {
 	Allocation     bool             // it counts as allocated, not as adjusted
 	Time           calendar.Time    // of the last entry
 	Cluster, JobID string
+	Partner        string // the other group of a transfer
 	Reason         string
 	Amount         event.Amount // in the group's favour
 }
@@ -91,11 +99,12 @@ type Cost struct {
 	Coins          int64 // the cost, in the currency's smallest coin
 }
 
-// Advice is the findings of one kind on one user's jobs of one name. Finding is the largest, with the stake of them all.
+// Advice is the findings of one kind on one user's jobs of one name. Finding is the largest, with the stake of them all in the quarter.
 type Advice struct {
 	Group, User, JobName string
 	Cluster, JobID       string // of the largest
 	Runs                 int64
+	Saves                bool // mending the jobs would lower their charge
 	Finding
 }
 
@@ -110,7 +119,7 @@ func (b *Books) Figures(ctx context.Context, q calendar.Quarter, forStaff bool) 
 	} else if !slices.Contains(known, q.String()) {
 		return nil, fmt.Errorf("the books have nothing for %s; they reach from %s to %s", q, known[0], known[len(known)-1])
 	}
-	f := &Figures{Quarter: q, Units: map[event.Pool]string{}}
+	f := &Figures{Quarter: q}
 	var errs [5]error
 	f.Closed, errs[0] = duck.Value[calendar.Time](ctx, b.db, "select coalesce(epoch(closed_time), 0)::bigint from quarters where quarter = ?", q.String())
 	f.Groups, errs[1] = duck.Values[string](ctx, b.db, `select group_name from books.groups where `+live+`
@@ -118,8 +127,7 @@ func (b *Books) Figures(ctx context.Context, q calendar.Quarter, forStaff bool) 
 		union select group_name from books.charges where `+live+` and quarter = $1 order by 1`, q.String())
 	f.Reach, errs[2] = b.Reach(ctx)
 	f.Balances, errs[3] = b.Balances(ctx)
-	errs[4] = duck.Each(ctx, b.db, func(p *event.PoolTerms) []any { return []any{&p.Pool, &p.Unit} },
-		func(p *event.PoolTerms) error { f.Units[p.Pool] = p.Unit; return nil }, "select pool, unit from books.pools where "+live+" and quarter = ?", q.String())
+	f.Pools, errs[4] = pools.Select(ctx, b.db, live+" and quarter = ? order by pool", q.String())
 	f.Balances = slices.DeleteFunc(f.Balances, func(b Balance) bool { return b.Quarter > q })
 	return f, errors.Join(errors.Join(errs[:]...), b.gatherUse(ctx, f), b.gatherPostings(ctx, f), b.gatherAdvice(ctx, f, forStaff))
 }
@@ -138,6 +146,7 @@ func (b *Books) gatherUse(ctx context.Context, f *Figures) error {
 		gather(ctx, b, f.Quarter, "users", &f.Users, func(u *UserUse) []any {
 			return []any{&u.Group, &u.User, &u.Pool, &u.Jobs, &u.ByMemory, &u.ByRule, &u.Amount, &u.Premium, &u.CPUs, &u.GPUs}
 		}),
+		gather(ctx, b, f.Quarter, "rules", &f.Rules, func(r *RuleUse) []any { return []any{&r.Group, &r.Rule, &r.Text, &r.Jobs} }),
 		gather(ctx, b, f.Quarter, "nodes", &f.Nodes, func(n *NodeUse) []any {
 			return []any{&n.Owner, &n.Cluster, &n.Node, &n.Cores, &n.CPUs, &n.MemMiB, &n.GPUs, &n.Capacity, &n.Used, &n.GuestUsed, &n.Idle, &n.Down}
 		}),
@@ -148,7 +157,7 @@ func (b *Books) gatherUse(ctx context.Context, f *Figures) error {
 func (b *Books) gatherPostings(ctx context.Context, f *Figures) error {
 	return errors.Join(
 		gather(ctx, b, f.Quarter, "postings", &f.Postings, func(p *Posting) []any {
-			return []any{&p.Group, &p.Pool, &p.Kind, duck.ScanQuarter(&p.Quarter), &p.Allocation, &p.Time, &p.Cluster, &p.JobID, &p.Reason, &p.Amount}
+			return []any{&p.Group, &p.Pool, &p.Kind, duck.ScanQuarter(&p.Quarter), &p.Allocation, &p.Time, &p.Cluster, &p.JobID, &p.Partner, &p.Reason, &p.Amount}
 		}),
 		gather(ctx, b, f.Quarter, "costs", &f.Costs, func(c *Cost) []any {
 			return []any{&c.Group, &c.Pool, duck.ScanQuarter(&c.Quarter), &c.CostCentre, &c.Percent, &c.Units, &c.Unit, &c.Currency, &c.PriceMicros, &c.Decimals, &c.Coins}
@@ -163,7 +172,7 @@ func (b *Books) gatherAdvice(ctx context.Context, f *Figures, forStaff bool) err
 		return err
 	}
 	return gather(ctx, b, f.Quarter, "advice", &f.Advice, func(a *Advice) []any {
-		return append([]any{&a.Group, &a.User, &a.JobName, &a.Cluster, &a.JobID, &a.Runs}, a.fields()...)
+		return append([]any{&a.Group, &a.User, &a.JobName, &a.Cluster, &a.JobID, &a.Runs, &a.Saves}, a.fields()...)
 	}, forStaff, first, last)
 }
 

@@ -32,6 +32,14 @@ var pools = duck.Table[event.PoolTerms]{Name: "books.pools", Columns: []duck.Col
 	duck.Text("currency", func(p *event.PoolTerms) *string { return &p.Currency }),
 	duck.Int("decimals", func(p *event.PoolTerms) *int64 { return &p.Decimals }),
 	duck.Int("price_micros", func(p *event.PoolTerms) *int64 { return &p.PriceMicros }),
+	duck.Int("carry_over", func(p *event.PoolTerms) *event.Amount { return &p.CarryOver }),
+}}
+
+var rules = duck.Table[event.RuleTerms]{Name: "books.rules", Columns: []duck.Column[event.RuleTerms]{
+	duck.Quarter("quarter", func(r *event.RuleTerms) *calendar.Quarter { return &r.Quarter }),
+	duck.Text("name", func(r *event.RuleTerms) *string { return &r.Name }),
+	duck.Text("text", func(r *event.RuleTerms) *string { return &r.Text }),
+	duck.Bool("by_size", func(r *event.RuleTerms) *bool { return &r.BySize }),
 }}
 
 var splits = duck.Table[event.Split]{Name: "books.splits", Columns: []duck.Column[event.Split]{
@@ -80,6 +88,7 @@ func (t *Tx) storeTerms(ctx context.Context) error {
 		groups.Replace(ctx, t.db, t.batch, "true", terms.Groups),
 		holdings.Replace(ctx, t.db, t.batch, "true", terms.Holdings),
 		pools.Replace(ctx, t.db, t.batch, open, terms.Pools),
+		rules.Replace(ctx, t.db, t.batch, open, terms.Rules),
 		splits.Replace(ctx, t.db, t.batch, open, terms.Splits),
 		days.Replace(ctx, t.db, t.batch, "true", daysOf(cal, first, last)),
 	)

@@ -86,7 +86,7 @@ func (p *Policy) PoolNames() []event.Pool {
 	return names
 }
 
-// Terms returns ownership, and the units, prices and cost centres of the quarters from first to last.
+// Terms returns ownership, and the pools' terms, rules and cost centres of the quarters from first to last.
 func (p *Pricer) Terms(first, last calendar.Quarter) event.Terms {
 	var terms event.Terms
 	for _, g := range p.policy.Groups {
@@ -102,15 +102,26 @@ func (p *Pricer) Terms(first, last calendar.Quarter) event.Terms {
 	for q := first; q != 0 && q <= last; q++ {
 		for _, name := range p.policy.PoolNames() {
 			row := event.PoolTerms{Quarter: q, Pool: name, Unit: p.policy.Unit(name)}
-			if pool := p.poolTerms(name, q); pool.Priced {
+			pool := p.poolTerms(name, q)
+			if pool.CarryOver {
+				row.CarryOver = cmp.Or(pool.CarryOverCap, event.NoCap)
+			}
+			if pool.Priced {
 				row.Currency, row.Decimals, row.PriceMicros = p.policy.Currency, int64(p.policy.CurrencyDecimals), pool.PriceMicros
 			}
 			terms.Pools = append(terms.Pools, row)
 		}
-		start := p.policy.Calendar.Span(q).From
+		span := p.policy.Calendar.Span(q)
+		for _, rule := range p.rules[:len(p.policy.Rules)] {
+			if rule.Span.Clip(span).Length() > 0 {
+				terms.Rules = append(terms.Rules, event.RuleTerms{
+					Quarter: q, Name: rule.Name, Text: rule.describe(span, p.policy.Calendar), BySize: rule.formula.BySize(),
+				})
+			}
+		}
 		for _, g := range p.policy.Groups {
 			for _, s := range g.Splits {
-				if s.Span.Holds(start) {
+				if s.Span.Holds(span.From) {
 					terms.Splits = append(terms.Splits, event.Split{Quarter: q, Group: g.Name, CostCentre: s.CostCentre, Millionths: s.Millionths})
 				}
 			}

@@ -1,8 +1,11 @@
 package pricing
 
 import (
+	"cmp"
+	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"corehours/internal/hostlist"
 	"corehours/ledger/calendar"
@@ -77,6 +80,34 @@ func (e *Explanation) record(run *event.Run, s *slice, i int, paddingMillis int6
 	}
 	share.NodeList, share.Arithmetic = hostlist.Compress(names), arithmetic(s.parts, values, i)
 	e.Shares = append(e.Shares, share)
+}
+
+var inWords = strings.NewReplacer("_gib", " in GiB", "_", " ", "*", "×", "cpu", "CPU", "gpu", "GPU")
+
+// describe says how the rule prices, for the reader of a quarter's statement.
+func (r *Rule) describe(quarter calendar.Span, cal calendar.Calendar) string {
+	of := "on each node"
+	if r.PerJob {
+		of = "for the job's nodes together"
+	}
+	text := fmt.Sprintf("An hour costs %s, %s", inWords.Replace(cmp.Or(r.Formula, DefaultFormula)), of)
+	if r.Factor != nil {
+		text += ", times " + formula.Decimal(r.Factor)
+	}
+	if text += "."; r.Factor != nil && r.Factor.Sign() == 0 {
+		text = "It is free."
+	}
+	if r.MinimumTime > 0 {
+		text += fmt.Sprintf(" A run pays for at least %g minutes.", float64(r.MinimumTime)/60)
+	}
+	if r.Minimum > 0 {
+		text += fmt.Sprintf(" A run costs at least %g.", r.Minimum.Hours())
+	}
+	if span := r.Span.Clip(quarter); span != quarter {
+		const day = "2 January"
+		text += fmt.Sprintf(" This holds from %s to %s.", span.From.In(cal.Zone).Format(day), (span.Until - 1).In(cal.Zone).Format(day))
+	}
+	return text
 }
 
 func arithmetic(parts []part, values []formula.Values, i int) string {

@@ -164,7 +164,9 @@ func TestStatements(t *testing.T) {
 			"24,394 over the allocation, which does no harm", "would have cost 44,331 of the 55,824 allocated; memory added 35,887", "grant 1234")
 		smith.says("Adjustments", "slow switch")
 		smith.says("Advice", "Job 3 held 48 cores and kept 4.0 busy")
+		smith.says("Summary", "All use in the general and gpu pools is billed", "What is left in the general pool lapses")
 		smith.says("Jobs", "priced by GPU nodes", "this quarter's part")
+		smith.says("Rules", "GPU nodes|1|An hour costs GPUs, on each node.")
 		if strings.Contains(smith.text("Summary"), "DRAFT") {
 			t.Error("a closed quarter is marked as a draft")
 		}
@@ -190,7 +192,8 @@ func TestStatements(t *testing.T) {
 		tieToBalances(t, draft, openBook(t, "statements/2026Q2/_centre.xlsx"), "2026Q2")
 		// 4,770 are left on 11 May, and 144 go each day.
 		draft.says("Summary", "DRAFT", "The data reach to 11 May 2026, 00:00 CEST", "lasts until 13 June", "Previous quarters", "correction to 2026Q1 +918")
-		draft.says("Adjustments", "late record of the job", "newer record of the job", "agreed")
+		draft.says("Adjustments", "late record of the job", "newer record of the job", "Transfer to jones", "agreed")
+		openBook(t, "statements/2026Q2/jones.xlsx").says("Adjustments", "Transfer from smith")
 	})
 
 	t.Run("a closed quarter never changes", func(t *testing.T) {
@@ -209,4 +212,51 @@ func TestStatements(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCorrectionIsBilledAsInItsQuarter(t *testing.T) {
+	statementSite(t)
+	rewrite(t, "corehours.toml", `{ name = "grant 1234", percent = 56 }, { name = "institute", percent = 44 }`,
+		`{ name = "old grant", percent = 100, until = 2026-04-01 }, { name = "new grant", percent = 100, from = 2026-04-01 }`,
+		"price = 0.015", "price = 0.015\ncarry_over = true\ncarry_over_cap = 1000")
+	mustRun(t, "close", "2026Q1")
+	mustRun(t, "ingest", "second.txt")
+	mustRun(t, "report", "--quarter", "2026Q1")
+	mustRun(t, "report", "--quarter", "2026Q2")
+	openBook(t, "statements/2026Q1/smith.xlsx").says("Summary", "1,000 core-hours carry over to the next quarter, and the rest lapses")
+	// Job 3 shrinks by 1,157.7 core-hours and job 8 adds 240: 917.7 less at 0.015. In the quarter, 6,048 at 0.015 and 96 GPU-hours at 0.40.
+	smith := openBook(t, "statements/2026Q2/smith.xlsx")
+	smith.says("Summary", "The cost is 115.35 EUR, after a credit of 13.77 EUR for 2026Q1.", "1,000 core-hours carried over")
+	sameNumbers(t, "the old grant", smith.row("Summary", "Paid by old grant")[6:], []string{"-13.77"})
+	sameNumbers(t, "the new grant", smith.row("Summary", "Paid by new grant")[6:], []string{"129.12"})
+}
+
+func TestAdvicePromisesOnlyWhatCanBeSaved(t *testing.T) {
+	statementSite(t)
+	const noSaving = "but not lower this charge"
+	advice := func(quarter string) readBook {
+		mustRun(t, "report", "--quarter", quarter, "--out", "out")
+		return openBook(t, "out/smith.xlsx")
+	}
+	noError(t, os.WriteFile("idle.txt", []byte("JobID|User|Account|Partition|State|Submit|Start|End|NodeList|AllocTRES|TotalCPU|JobName\n"+
+		"20|ada|smith|shared|COMPLETED|2026-03-31T00:00:00|2026-03-31T00:00:00|2026-04-04T00:00:00|kp005|cpu=11,mem=1G,node=1|96:00:00|straddle\n"), 0o600))
+	mustRun(t, "ingest", "idle.txt")
+	// Ten idle cores, for one day in the first quarter and three in the second.
+	sameNumbers(t, "the first quarter's part", advice("2026Q1").row("Advice", "Idle cores", "240")[1:], []string{"240"})
+	second := advice("2026Q2")
+	sameNumbers(t, "the second quarter's part", second.row("Advice", "Idle cores")[1:], []string{"720"})
+	second.says("Summary", "About 720 core-hours went to idle cores")
+	if strings.Contains(second.text("Advice"), noSaving) {
+		t.Errorf("fewer cores would cost less:\n%s", second.text("Advice"))
+	}
+
+	rewrite(t, "corehours.toml", "[[pool]]\nname = \"gpu\"", "[[rule]]\nnodes = \"kp005\"\nwhole_node = true\nfactor = 0.5\n\n[[pool]]\nname = \"gpu\"")
+	mustRun(t, "ingest", "idle.txt")
+	second = advice("2026Q2")
+	if second.says("Advice", noSaving); strings.Contains(second.text("Summary"), "went to idle cores") {
+		t.Errorf("a whole node costs the same with fewer cores:\n%s", second.text("Summary"))
+	}
+
+	mustRun(t, "refund", "20", "--reason", "our fault")
+	advice("2026Q2").says("Advice", "Nothing to suggest")
 }

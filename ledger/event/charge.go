@@ -1,6 +1,10 @@
 package event
 
-import "corehours/ledger/calendar"
+import (
+	"math"
+
+	"corehours/ledger/calendar"
+)
 
 // Amount counts milli-core-seconds or, in a pool with another unit, the same part of that unit.
 type Amount int64
@@ -112,6 +116,14 @@ type Terms struct {
 	Holdings []Holding
 	Pools    []PoolTerms
 	Splits   []Split
+	Rules    []RuleTerms
+}
+
+// RuleTerms say in words how a rule prices, in a quarter that it touches.
+type RuleTerms struct {
+	Quarter    calendar.Quarter
+	Name, Text string
+	BySize     bool // fewer cores or less memory can lower a charge
 }
 
 // Holding says who owned a node for a time. For a node that was ever owned, holdings cover all time; Group is empty in the gaps.
@@ -128,7 +140,11 @@ type PoolTerms struct {
 	Currency    string // empty where the pool has no price
 	Decimals    int64  // of the currency
 	PriceMicros int64  // millionths of the currency for one unit
+	CarryOver   Amount // the most that carries over; zero if nothing does
 }
+
+// NoCap is the CarryOver of a pool in which all that is left carries over.
+const NoCap Amount = math.MaxInt64
 
 // Split is a cost centre's part of a group's costs in one quarter.
 type Split struct {

@@ -51,7 +51,7 @@ from books.quarter_spans left join (from books.closings where since <= books.as_
 
 -- costs: Money owed for use less refunds, by cost centre, in the pools that have a price. The parts of a cost sum exactly
 -- costs.quarter: The quarter posted to
--- costs.quarter_of_use: The quarter whose price applies; an earlier one for a correction
+-- costs.quarter_of_use: The quarter whose price and cost centres apply; an earlier one for a correction
 -- costs.cost_centre: Empty for a group that has none
 -- costs.percent: The cost centre's part
 -- costs.units: The cost centre's part of the use less refunds
@@ -67,11 +67,11 @@ with priced as (
     join (from books.pools where books.live(since, until) and currency <> '') using (quarter, pool)
     group by posted, quarter, group_name, pool, unit, currency, decimals, price_micros having units <> 0
 ), shares as (
-    select quarter as posted, group_name, cost_centre, sum(millionths) as share,
+    select quarter, group_name, cost_centre, sum(millionths) as share,
         sum(sum(millionths)) over (partition by quarter, group_name order by cost_centre) as running
     from books.splits where books.live(since, until) group by quarter, group_name, cost_centre
 ), parts as (
-    select * replace (coalesce(share, 1000000) as share, coalesce(running, 1000000) as running) from priced left join shares using (posted, group_name)
+    select * replace (coalesce(share, 1000000) as share, coalesce(running, 1000000) as running) from priced left join shares using (quarter, group_name)
 )
 select posted as quarter, p.quarter as quarter_of_use, group_name, pool, coalesce(cost_centre, '') as cost_centre, share / 10000 as percent,
     books.hours(p.units) * share / 1000000 as units, unit, (price_micros * 0.000001)::decimal(18, 6) as price,

@@ -60,7 +60,7 @@ select run, kind, stake,
     case kind
         when 'idle-cores' then format('It held {} and kept {:.1f} busy on average ({:.0f}%).',
             books.counted(round(cores), 'core'), cpu_millis / millis, 100 * cpu_millis / held)
-        when 'unused-memory' then format('It held {} and used at most {}, so it paid for {} while holding {}.',
+        when 'unused-memory' then format('It held {} and used at most {}, so it counted as {} while holding {}.',
             books.size(mem_mib), books.size(peak_mib), books.counted(round(memory / millis), 'core'), round(cores)::bigint)
         else format('It asked for {} and {}, and was given {} and {}.', books.counted(req_cpus, 'CPU'), books.size(req_mem_mib), cpus, books.size(mem_mib))
     end as evidence,

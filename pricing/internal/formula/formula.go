@@ -178,5 +178,13 @@ func Decimal(n *big.Rat) string {
 	return strconv.FormatFloat(f, 'f', -1, 64)
 }
 
+// BySize reports whether the cores or the memory that a run holds enter the formula.
+func (f Formula) BySize() bool {
+	if f.constant == nil && f.args == nil {
+		return drivers[f.variable] == event.ByCores || drivers[f.variable] == event.ByMemory
+	}
+	return slices.ContainsFunc(f.args, Formula.BySize)
+}
+
 // IsSum reports whether the formula needs brackets before it is multiplied.
 func (f Formula) IsSum() bool { return f.op == "+" }

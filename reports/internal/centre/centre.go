@@ -45,22 +45,26 @@ func (r Report) groupsSheet(b *wb.Book) {
 		Name: "Groups", Title: "All groups and pools", SumBy: "Pool", Empty: "No group has a balance in this quarter.",
 		Note: "Balance = allocated − used + adjusted, as in the balances view. Red marks an overdrawn allocation; an owner may overdraw by design.",
 		Columns: []wb.Column{
-			{Name: "Group", Width: 22}, {Name: "Pool", Width: 11}, amount("Allocated"), amount("Used"), amount("Adjusted"), amount("Balance"),
+			{Name: "Group", Width: r.groupWidth()}, {Name: "Pool", Width: r.poolWidth()},
+			amount("Allocated"), amount("Used"), amount("Adjusted"), amount("Balance"),
 			{Name: "Share used", Width: 8, Format: wb.Percent}, {Name: last, Width: 12, Format: wb.Date}, {Name: "Unit", Width: 12},
 		},
 	})
 	for _, s := range r.Statements {
 		for _, p := range s.Pools {
-			var share, runsOut wb.Cell
-			if p.Limited() {
-				share = wb.Ratio(p.Used, p.Funds())
-			}
+			var runsOut wb.Cell
 			if p.RunsOut != 0 {
 				runsOut = wb.Time(r.Local(p.RunsOut))
 			}
-			t.Row(wb.Text(s.Name()), wb.Text(p.Pool), wb.Hours(p.Allocated), wb.Hours(p.Used), wb.Hours(p.Adjusted), p.BalanceCell("CDE", t.Next()), share, runsOut, wb.Text(p.Unit))
+			t.Row(wb.Text(s.Name()), wb.Text(p.Pool), wb.Hours(p.Allocated), wb.Hours(p.Used), wb.Hours(p.Adjusted), p.BalanceCell("CDE", t.Next()), p.Share(), runsOut, wb.Text(p.Unit))
 		}
 	}
+}
+
+func (r Report) groupWidth() float64 { return wb.Fit(20, r.Statements, (*statement.Statement).Name) }
+
+func (r Report) poolWidth() float64 {
+	return wb.Fit(11, r.Figures.Pools, func(p event.PoolTerms) string { return string(p.Pool) })
 }
 
 func (r Report) scale() wb.Format {
@@ -113,7 +117,8 @@ func (r Report) qualitySheet(b *wb.Book) {
 // financeSheet is bare, for import: one row of headings, and no title or total. A site without prices gets the units alone.
 func (r Report) financeSheet(b *wb.Book) {
 	t := b.Table(wb.Layout{Name: "Finance", Columns: []wb.Column{
-		{Name: "quarter", Width: 10}, {Name: "quarter_of_use", Width: 16}, {Name: "group_name", Width: 20}, {Name: "pool", Width: 11}, {Name: "cost_centre", Width: 22},
+		{Name: "quarter", Width: 10}, {Name: "quarter_of_use", Width: 16}, {Name: "group_name", Width: r.groupWidth()}, {Name: "pool", Width: r.poolWidth()},
+		{Name: "cost_centre", Width: wb.Fit(22, r.Figures.Costs, func(c ledger.Cost) string { return c.CostCentre })},
 		{Name: "percent", Width: 10, Format: "0.00"}, {Name: "units", Width: 14, Format: "0.0000"}, {Name: "unit", Width: 13},
 		{Name: "price", Width: 10, Format: "0.00####"}, {Name: "cost", Width: 13, Format: "0.00"}, {Name: "currency", Width: 12}, {Name: "status", Width: 9},
 	}})

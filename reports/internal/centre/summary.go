@@ -58,12 +58,10 @@ func (r Report) poolTable(page *wb.Sheet) {
 	page.Head("Pool", "Groups", "Allocated", "Used", "Adjusted", "Balance", "Share used")
 	format := r.scale()
 	for _, pool := range slices.SortedFunc(maps.Keys(sums), statement.ComparePools) {
-		sum, share := &statement.Pool{Balance: sums[pool]}, wb.Cell{}
-		if sum.Pool = pool; sum.Limited() {
-			share = wb.Ratio(sum.Used, sum.Funds()).As(wb.Percent)
-		}
+		sum := &statement.Pool{Balance: sums[pool]}
+		sum.Pool = pool
 		page.Row(wb.Text(fmt.Sprintf("%s (%s)", pool, sum.Unit)), wb.Count(groups[pool]).As(wb.Whole),
-			wb.Hours(sum.Allocated).As(format), wb.Hours(sum.Used).As(format), wb.Hours(sum.Adjusted).As(format), sum.BalanceCell("CDE", page.Next()).As(format), share)
+			wb.Hours(sum.Allocated).As(format), wb.Hours(sum.Used).As(format), wb.Hours(sum.Adjusted).As(format), sum.BalanceCell("CDE", page.Next()).As(format), sum.Share())
 	}
 }
 

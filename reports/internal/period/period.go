@@ -101,7 +101,7 @@ func (p *Period) Status() string {
 
 // NewBook starts a workbook about the period.
 func (p *Period) NewBook(subject string) *workbook.Book {
-	title := fmt.Sprintf("%s, %s", subject, p.Quarter)
+	title := fmt.Sprintf("%.90s, %s", subject, p.Quarter)
 	if p.Draft() {
 		title = "DRAFT: " + title
 	}

@@ -59,11 +59,14 @@ func (s *Statement) dailySheet(b *wb.Book) {
 	}
 	layout := wb.Layout{
 		Name: dailyName, Title: "Use by day", Columns: []wb.Column{{Name: "Day", Width: 10, Format: wb.DayOfYear}},
-		Note: "The figures behind the charts. A job's charge is spread evenly over the time that it ran. The allocation includes adjustments.",
+		Note: "The figures behind the charts. A job's charge is spread evenly over the time that it ran.",
 	}
 	format := s.scale()
 	for _, p := range s.Pools {
 		for column, name := range []string{"That day", "Used so far", "Allocation", "At this rate"}[:s.dailyColumns(p)] {
+			if column == allocation && p.Adjusted != 0 {
+				name = "Adjusted allocation"
+			}
 			if len(s.Pools) > 1 {
 				name = fmt.Sprintf("%s (%s)", name, p.Pool)
 			}

@@ -23,12 +23,13 @@ var jobColumns = []wb.Column{
 
 func (s *Statement) jobsSheet(b *wb.Book, jobs iter.Seq[[]ledger.ChargedRun]) {
 	layout := wb.Layout{
-		Name: "Jobs", Title: "Jobs", Columns: jobColumns, SumBy: "Pool", PrintTo: "Note", Empty: "The group ran no jobs in this quarter.",
+		Name: "Jobs", Title: "Jobs", Columns: slices.Clone(jobColumns), SumBy: "Pool", PrintTo: "Note", Empty: "The group ran no jobs in this quarter.",
 		Note: "Charge = node cores × the larger fraction × hours, unless the note says otherwise. Node cores are all the cores of the job's nodes, and the fractions " +
 			"are the job's share of those nodes. A job has a line for each pool, and for each time that it was requeued or resized. Times are " + s.Zone() + ".",
 	}
+	layout.Columns[1].Width, layout.Columns[3].Width = s.userWidth(12), s.poolWidth()
 	if s.SeveralClusters() {
-		layout.Columns = slices.Insert(slices.Clone(jobColumns), 1, wb.Column{Name: "Cluster", Width: 11})
+		layout.Columns = slices.Insert(layout.Columns, 1, wb.Column{Name: "Cluster", Width: 11})
 	}
 	t := b.Table(layout)
 	var row []wb.Cell
@@ -67,4 +68,14 @@ func jobNote(r *ledger.ChargedRun) string {
 		notes = append(notes, "this quarter's part")
 	}
 	return strings.Join(notes, "; ")
+}
+
+func (s *Statement) rulesSheet(b *wb.Book) {
+	t := b.Table(wb.Layout{
+		Name: "Rules", Title: "Rules that changed a price", Note: "The centre's rules that the notes on the Jobs sheet name. Cores, CPUs, GPUs and memory are what the job held.",
+		Columns: []wb.Column{{Name: "Rule", Width: 22, Wrap: true}, {Name: "Jobs", Width: 9, Format: wb.Whole}, {Name: "How it prices", Width: 70, Wrap: true}},
+	})
+	for _, r := range s.rules {
+		t.Row(wb.Text(r.Rule).Bold(), wb.Count(r.Jobs), wb.Text(r.Text))
+	}
 }

@@ -13,6 +13,7 @@ import (
 type Pool struct {
 	ledger.Balance
 	Transferred event.Amount // the part of Adjusted that came from other groups
+	terms       event.PoolTerms
 	daily       []event.Amount
 
 	// For a pool with funds, on the present trend. RunsOut is zero if they last the quarter.
@@ -26,6 +27,9 @@ func (p *Pool) Funds() event.Amount { return p.Allocated + p.Adjusted }
 // Limited reports whether use is set against something: an allocation, or a transfer from another group's.
 // Guests' use, for one, is only counted.
 func (p *Pool) Limited() bool { return p.Allocated > 0 || p.Transferred > 0 }
+
+// priced reports whether use costs money.
+func (p *Pool) priced() bool { return p.terms.PriceMicros > 0 }
 
 // Label names a pool for a reader, with the word that the other sheets use.
 func Label(pool event.Pool) string {
@@ -53,10 +57,14 @@ func (s *Statement) pool(name event.Pool) *Pool {
 	return nil
 }
 
-func (s *Statement) gatherPools(units map[event.Pool]string) {
+func (s *Statement) gatherPools(all []event.PoolTerms) {
+	terms := map[event.Pool]event.PoolTerms{}
+	for _, t := range all {
+		terms[t.Pool] = t
+	}
 	add := func(b ledger.Balance) {
 		if b.Quarter == s.Quarter && s.pool(b.Pool) == nil {
-			s.Pools = append(s.Pools, &Pool{Balance: b, daily: make([]event.Amount, len(s.Days))})
+			s.Pools = append(s.Pools, &Pool{Balance: b, terms: terms[b.Pool], daily: make([]event.Amount, len(s.Days))})
 		}
 	}
 	for _, b := range s.balances {
@@ -64,7 +72,7 @@ func (s *Statement) gatherPools(units map[event.Pool]string) {
 	}
 	// A pool in which jobs run free has no balance.
 	for _, u := range s.users {
-		add(ledger.Balance{Quarter: s.Quarter, Group: s.Group, Pool: u.Pool, Unit: units[u.Pool]})
+		add(ledger.Balance{Quarter: s.Quarter, Group: s.Group, Pool: u.Pool, Unit: terms[u.Pool].Unit})
 	}
 	for _, d := range s.days {
 		s.pool(d.Pool).daily[d.Day] += d.Amount

@@ -13,65 +13,6 @@ import (
 	wb "corehours/reports/internal/workbook"
 )
 
-// member is one user's part of the statement.
-type member struct {
-	ledger.UserUse // over all pools
-	pools          []event.Amount
-}
-
-func (s *Statement) members() (all []member, sum ledger.UserUse) {
-	for _, u := range s.users {
-		if len(all) == 0 || all[len(all)-1].User != u.User {
-			all = append(all, member{ledger.UserUse{User: u.User}, make([]event.Amount, len(s.Pools))})
-		}
-		m := &all[len(all)-1]
-		m.pools[slices.Index(s.Pools, s.pool(u.Pool))] = u.Amount
-		addUse(&m.UserUse, u)
-		addUse(&sum, u)
-	}
-	slices.SortStableFunc(all, func(a, b member) int { return cmp.Compare(b.Amount, a.Amount) })
-	return all, sum
-}
-
-func (s *Statement) usersSheet(b *wb.Book) {
-	members, sum := s.members()
-	unit, shared := s.oneUnit()
-	format := s.scale()
-	amount := func(name string) wb.Column { return wb.Column{Name: name, Width: 13.5, Format: format, Sum: true} }
-	layout := wb.Layout{
-		Name: "Users", Title: "Use by user", Empty: "Nobody in the group ran a job in this quarter.",
-		Note:    "Charges in each pool's own unit. CPU-hours and GPU-hours are what the jobs held, unpriced.",
-		Columns: []wb.Column{{Name: "User", Width: 18}, {Name: "Jobs", Width: 9, Format: wb.Whole, Sum: true}},
-	}
-	var pools []int
-	for i, p := range s.Pools {
-		if !shared {
-			pools, layout.Columns = append(pools, i), append(layout.Columns, amount(s.label(p.Pool, p.Unit)))
-		} else if len(s.Pools) > 1 {
-			pools, layout.Columns = append(pools, i), append(layout.Columns, amount(Label(p.Pool)))
-		}
-	}
-	if shared {
-		layout.Note = fmt.Sprintf("Charges in %s, the largest first. “Added by memory” is how much less the jobs would have cost by their cores alone. "+
-			"CPU-hours are what the jobs held, unpriced.", unit)
-		layout.Columns = append(layout.Columns, amount("All use"), wb.Column{Name: "Share of group", Width: 10, Format: wb.Percent}, amount("Added by memory"))
-	}
-	if layout.Columns = append(layout.Columns, amount("CPU-hours")); sum.GPUs > 0 {
-		layout.Columns = append(layout.Columns, amount("GPU-hours"))
-	}
-	t := b.Table(layout)
-	for _, m := range members {
-		row := []wb.Cell{wb.Text(cmp.Or(m.User, "(unknown)")), wb.Count(m.Jobs)}
-		for _, i := range pools {
-			row = append(row, wb.Hours(m.pools[i]))
-		}
-		if shared {
-			row = append(row, wb.Hours(m.Amount).Bold(), wb.Ratio(m.Amount, sum.Amount), wb.Hours(m.Premium))
-		}
-		t.Row(append(row, wb.Hours(m.CPUs), wb.Hours(m.GPUs))[:len(layout.Columns)]...)
-	}
-}
-
 // Memory is a node's or a job's memory in GiB. It is empty where Slurm does not track it.
 func Memory(mib int64) wb.Cell {
 	if mib <= 1 {
@@ -106,7 +47,7 @@ func (s *Statement) adjustmentsSheet(b *wb.Book) {
 		Note: "All that moved a balance, other than this quarter's jobs. A positive amount is in your favour. " +
 			"A closed quarter never changes, so corrections to it appear here.",
 		Columns: []wb.Column{
-			{Name: "What", Width: 21}, {Name: "Pool", Width: 11},
+			{Name: "What", Width: 21, Wrap: true}, {Name: "Pool", Width: s.poolWidth()},
 			{Name: "Allocated", Width: 13, Format: wb.Hundredths, Sum: true}, {Name: "Adjusted", Width: 13, Format: wb.Hundredths, Sum: true},
 			{Name: "Job", Width: 14}, {Name: "Reason", Width: 44, Wrap: true}, {Name: "For", Width: 9}, {Name: "Posted", Width: 12, Format: wb.Date},
 		},
@@ -119,6 +60,10 @@ func (s *Statement) adjustmentsSheet(b *wb.Book) {
 		t.Row(wb.Text(s.what(p)), wb.Text(p.Pool), allocated, adjusted, wb.Text(s.On(p.Cluster, p.JobID)), wb.Text(reason(p)),
 			wb.Text(p.Quarter.String()), wb.Time(s.Local(p.Time)))
 	}
+}
+
+func (s *Statement) poolWidth() float64 {
+	return wb.Fit(9, s.Pools, func(p *Pool) string { return string(p.Pool) })
 }
 
 // reason spares the reader the staff's terms, where the ledger gave the reason.
@@ -169,9 +114,13 @@ func AdviceRow(p *period.Period, a ledger.Advice) []wb.Cell {
 func (s *Statement) adviceSheet(b *wb.Book) {
 	t := b.Table(wb.Layout{
 		Name: "Advice", Title: "What you could save", Columns: AdviceColumns(), Empty: "Nothing to suggest: what Slurm measured shows no waste worth your time.",
-		Note: "From what Slurm measured, the largest first. A user's jobs of one name share a line. A job can be on several lines, so they do not add up.",
+		Note: "From what Slurm measured, the largest first. A user's jobs of one name share a line. A job can be on several lines, so they do not add up. " +
+			"Core-hours are this quarter's, before any rule's factor.",
 	})
 	for _, a := range s.advice {
+		if !a.Saves && a.Kind != scattered {
+			a.Advice += " That would free the nodes for others, but not lower this charge."
+		}
 		t.Row(AdviceRow(s.Period, a)...)
 	}
 }

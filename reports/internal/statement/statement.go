@@ -18,6 +18,7 @@ type Statement struct {
 	balances []ledger.Balance // of all quarters up to this one
 	days     []ledger.DayUse
 	users    []ledger.UserUse
+	rules    []ledger.RuleUse
 	nodes    []ledger.NodeUse
 	owned    []ledger.OwnedCores
 	postings []ledger.Posting
@@ -30,6 +31,7 @@ func Split(f *ledger.Figures, p *period.Period) []*Statement {
 	balances := byGroup(f.Balances, func(r *ledger.Balance) string { return r.Group })
 	days := byGroup(f.Days, func(r *ledger.DayUse) string { return r.Group })
 	users := byGroup(f.Users, func(r *ledger.UserUse) string { return r.Group })
+	rules := byGroup(f.Rules, func(r *ledger.RuleUse) string { return r.Group })
 	nodes := byGroup(f.Nodes, func(r *ledger.NodeUse) string { return r.Owner })
 	owned := byGroup(f.Owned, func(r *ledger.OwnedCores) string { return r.Group })
 	postings := byGroup(f.Postings, func(r *ledger.Posting) string { return r.Group })
@@ -38,13 +40,16 @@ func Split(f *ledger.Figures, p *period.Period) []*Statement {
 	delete(nodes, "") // nobody's, not those of jobs without an account
 	all := make([]*Statement, len(f.Groups))
 	for i, g := range f.Groups {
-		s := &Statement{Period: p, Group: g, balances: balances[g], days: days[g], users: users[g], nodes: nodes[g], owned: owned[g], postings: postings[g], costs: costs[g]}
+		s := &Statement{
+			Period: p, Group: g, balances: balances[g], days: days[g], users: users[g], rules: rules[g],
+			nodes: nodes[g], owned: owned[g], postings: postings[g], costs: costs[g],
+		}
 		for _, a := range advice[g] {
 			if !a.StaffOnly {
 				s.advice = append(s.advice, a)
 			}
 		}
-		s.gatherPools(f.Units)
+		s.gatherPools(f.Pools)
 		all[i] = s
 	}
 	return all
@@ -82,6 +87,9 @@ func (s *Statement) Book(jobs iter.Seq[[]ledger.ChargedRun]) *workbook.Book {
 	s.adviceSheet(b)
 	if jobs != nil {
 		s.jobsSheet(b, jobs)
+	}
+	if len(s.rules) > 0 {
+		s.rulesSheet(b)
 	}
 	s.dailySheet(b)
 	return b

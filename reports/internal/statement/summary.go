@@ -3,7 +3,6 @@ package statement
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"corehours/ledger"
@@ -76,12 +75,8 @@ func (s *Statement) balanceTable(page *wb.Sheet) {
 	var used event.Amount
 	for _, p := range s.Pools {
 		row := page.Next()
-		var share wb.Cell
-		if p.Limited() && p.Funds() > 0 {
-			share = wb.Ratio(p.Used, p.Funds()).As(wb.Percent).From(fmt.Sprintf("C%d/(B%[1]d+D%[1]d)", row))
-		}
 		page.Row(wb.Text(s.label(p.Pool, p.Unit)), wb.Hours(p.Allocated).As(format), wb.Hours(p.Used).As(format), wb.Hours(p.Adjusted).As(format),
-			p.BalanceCell("BCD", row).As(format), share, s.outlook(p))
+			p.BalanceCell("BCD", row).As(format), p.Share(), s.outlook(p))
 		used += p.Used
 	}
 	if shared && len(s.Pools) > 1 { // one pool's balance is no help to another, so only use has a total
@@ -100,6 +95,12 @@ func (p *Pool) BalanceCell(columns string, row int) wb.Cell {
 		return balance.Bold().In(wb.Alert)
 	}
 	return balance.Bold()
+}
+
+// Share is how much is gone of what was allocated or transferred. So a refund lowers it, and a late charge raises it.
+func (p *Pool) Share() wb.Cell {
+	given := p.Allocated + p.Transferred
+	return wb.Ratio(max(0, given-p.Left()), given).As(wb.Percent)
 }
 
 func (s *Statement) outlook(p *Pool) wb.Cell {
@@ -132,30 +133,6 @@ func (s *Statement) charts() (charts []wb.Chart) {
 		}
 	}
 	return charts
-}
-
-func (s *Statement) costTable(page *wb.Sheet) {
-	page.Heading("Cost")
-	page.Head("Cost centre", "Pool", "Used in", "Share", "Use less refunds", "Price", "Cost")
-	first := page.Next()
-	money := func(c ledger.Cost) wb.Cell {
-		return wb.Parts(c.Coins, math.Pow10(c.Decimals)).As(wb.Decimals(c.Decimals) + wb.Format(`" `+c.Currency+`"`))
-	}
-	for _, c := range s.costs {
-		page.Row(wb.Text(cmp.Or(c.CostCentre, s.Name())), wb.Text(c.Pool).Right(), wb.Text(c.Quarter.String()).Right(), wb.Number(c.Percent/100).As(shareFormat(c.Percent)),
-			wb.Number(c.Units).As(wb.Hundredths), wb.Parts(c.PriceMicros, 1e6).As("#,##0.00####"), money(c))
-	}
-	if sums := sumCosts(s.costs); len(sums) == 1 && len(s.costs) > 1 {
-		cells := []wb.Cell{0: wb.Text("Total"), 6: money(sums[0]).From(fmt.Sprintf("SUM(G%d:G%d)", first, page.Next()-1))}
-		page.Total(cells...)
-	}
-}
-
-func shareFormat(percent float64) wb.Format {
-	if percent == math.Trunc(percent) {
-		return wb.Percent
-	}
-	return wb.FinePercent
 }
 
 // historyTable sets this quarter beside up to five before it.

@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"math"
 	"strings"
 	"time"
 
@@ -81,7 +82,8 @@ func Ratio[N ~int64](part, whole N) Cell {
 func Time(t time.Time) Cell {
 	const daysBefore1970 = 25569
 	_, offset := t.Zone()
-	return Number(daysBefore1970 + float64(t.Unix()+int64(offset))/86400)
+	// Rounded up, since a spreadsheet shows a hair under 04:00 as 03:59.
+	return Number(math.Ceil((daysBefore1970+float64(t.Unix()+int64(offset))/86400)*1e9) / 1e9)
 }
 
 // As gives a number its format.

@@ -46,7 +46,7 @@ func (b *Book) sheet(name string, widths []float64, layout *excelize.PageLayoutO
 		b.check(err)
 	}
 	// All this must precede the stream, which writes the head of the sheet at once.
-	footer := strings.ReplaceAll(fmt.Sprintf("%.90s", Clean(b.footer)), "&", "&&")
+	footer := strings.ReplaceAll(fmt.Sprintf("%.110s", Clean(b.footer)), "&", "&&")
 	b.check(f.SetSheetProps(name, &excelize.SheetPropsOptions{FitToPage: new(true), DefaultRowHeight: new(float64(rowHeight)), CustomHeight: new(true)}))
 	b.check(f.SetSheetView(name, 0, &excelize.ViewOptions{ShowGridLines: new(!dressed)}))
 	b.check(f.SetPageLayout(name, layout))
@@ -168,7 +168,17 @@ func (s *Sheet) Title(name string, mark Cell) {
 			cells[i].style.role = title
 		}
 	}
-	s.write(plain, 32, cells)
+	last := len(cells) - 1
+	if mark.kind != empty {
+		last--
+	}
+	height := cells[0].height(s.width(0, last))
+	if cells[0].style.wrap = height > 40; !cells[0].style.wrap {
+		s.write(plain, 32, cells)
+		return
+	}
+	s.write(plain, height, cells)
+	s.merge(0, last)
 }
 
 // Heading starts a part of a page.
@@ -228,17 +238,21 @@ func (s *Sheet) Head(names ...string) {
 }
 
 // Row writes a line of a small table. Text that is too long for its column wraps.
-func (s *Sheet) Row(cells ...Cell) { s.wrapped(line, cells) }
+func (s *Sheet) Row(cells ...Cell) { s.wrapped(line, 1, cells) }
+
+// WideRow is a Row whose first cell covers some columns.
+func (s *Sheet) WideRow(columns int, cells ...Cell) { s.wrapped(line, columns, cells) }
 
 // Total writes the last line of a small table.
-func (s *Sheet) Total(cells ...Cell) { s.wrapped(total, cells) }
+func (s *Sheet) Total(cells ...Cell) { s.wrapped(total, 1, cells) }
 
-func (s *Sheet) wrapped(r role, cells []Cell) {
+func (s *Sheet) wrapped(r role, firstCovers int, cells []Cell) {
 	height := 19.0
 	for i := range cells {
-		if needed := cells[i].height(s.widths[i]); needed > rowHeight+1 {
+		if needed := cells[i].height(s.width(i, max(i, firstCovers-1))); needed > rowHeight+1 {
 			cells[i].style.wrap, height = true, max(height, needed)
 		}
 	}
 	s.write(r, height, cells)
+	s.merge(0, firstCovers-1)
 }

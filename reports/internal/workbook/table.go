@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -17,6 +18,15 @@ type Column struct {
 	Format Format  // empty for text
 	Sum    bool
 	Wrap   bool
+}
+
+// Fit returns a width for a column of names: enough for each row's, within reason.
+func Fit[T any](least float64, rows []T, name func(T) string) float64 {
+	const most = 60
+	for _, row := range rows {
+		least = max(least, float64(runewidth.StringWidth(name(row))+2))
+	}
+	return min(least, most)
 }
 
 // Layout describes a sheet that holds one table, with frozen headings and filters.

@@ -120,7 +120,12 @@ create table books.holdings (
 
 create table books.pools (
     since integer not null, until integer not null default 2147483647, quarter text not null, pool text not null,
-    unit text not null, currency text not null, decimals bigint not null, price_micros bigint not null
+    unit text not null, currency text not null, decimals bigint not null, price_micros bigint not null, carry_over bigint not null
+);
+
+create table books.rules (
+    since integer not null, until integer not null default 2147483647, quarter text not null,
+    name text not null, text text not null, by_size boolean not null
 );
 
 create table books.splits (

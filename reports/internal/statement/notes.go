@@ -10,100 +10,6 @@ import (
 	"corehours/reports/internal/words"
 )
 
-// use is the group's jobs summed, in the pools of one unit.
-type use struct {
-	unit string
-	ledger.UserUse
-}
-
-// uses sums by unit, since amounts in different units do not add up.
-func (s *Statement) uses() (all []use) {
-	for _, p := range s.Pools {
-		for _, u := range s.users {
-			if u.Pool != p.Pool {
-				continue
-			}
-			i := slices.IndexFunc(all, func(sum use) bool { return sum.unit == p.Unit })
-			if i < 0 {
-				i, all = len(all), append(all, use{unit: p.Unit})
-			}
-			addUse(&all[i].UserUse, u)
-		}
-	}
-	return all
-}
-
-func addUse(sum *ledger.UserUse, u ledger.UserUse) {
-	sum.Jobs, sum.ByMemory, sum.ByRule = sum.Jobs+u.Jobs, sum.ByMemory+u.ByMemory, sum.ByRule+u.ByRule
-	sum.Amount, sum.Premium, sum.CPUs, sum.GPUs = sum.Amount+u.Amount, sum.Premium+u.Premium, sum.CPUs+u.CPUs, sum.GPUs+u.GPUs
-}
-
-// Headline says in a few sentences what a reader must know.
-func (s *Statement) Headline() string {
-	var amounts []string
-	var jobs int64
-	for _, u := range s.uses() {
-		amounts, jobs = append(amounts, words.Hours(u.Amount)+" "+u.unit), jobs+u.Jobs
-	}
-	sentences := []string{"Your group ran no jobs in this quarter."}
-	if jobs > 0 {
-		sentences[0] = fmt.Sprintf("Your group used %s in %s.", words.List(amounts), words.Count(jobs, "job"))
-	}
-	for _, p := range s.Pools {
-		if p.Limited() {
-			sentences = append(sentences, s.Standing(p))
-		}
-	}
-	if cost := Cost(s.costs); cost != "" {
-		sentences = append(sentences, "The cost is "+cost+".")
-	}
-	return strings.Join(sentences, " ")
-}
-
-// Standing says how a pool with funds stands.
-func (s *Statement) Standing(p *Pool) string {
-	where := fmt.Sprintf("In the %s pool", p.Pool)
-	switch p.Pool {
-	case event.Owner:
-		where = "On your own nodes"
-	case event.General:
-		where = "On the shared nodes"
-	}
-	switch left := p.Left(); {
-	case left < 0 && p.Pool == event.Owner:
-		return fmt.Sprintf("%s you are %s over the allocation, which does no harm.", where, words.Hours(-left))
-	case left < 0:
-		return fmt.Sprintf("%s you are %s over the allocation.", where, words.Hours(-left))
-	case p.RunsOut != 0:
-		return fmt.Sprintf("%s you have %s left, which at the recent rate lasts until %s.", where, words.Hours(left), words.Day(s.Local(p.RunsOut)))
-	case s.Draft():
-		return fmt.Sprintf("%s you have %s left.", where, words.Hours(left))
-	default:
-		return fmt.Sprintf("%s you had %s left.", where, words.Hours(left))
-	}
-}
-
-// Cost writes the sum of some costs. It is empty for none.
-func Cost(costs []ledger.Cost) string {
-	var parts []string
-	for _, sum := range sumCosts(costs) {
-		parts = append(parts, words.Money(sum.Coins, sum.Decimals, sum.Currency))
-	}
-	return words.List(parts)
-}
-
-// sumCosts sums by currency. There are several only if the site changed it, and a correction reaches back.
-func sumCosts(costs []ledger.Cost) (sums []ledger.Cost) {
-	for _, c := range costs {
-		if i := slices.IndexFunc(sums, func(sum ledger.Cost) bool { return sum.Currency == c.Currency }); i >= 0 {
-			sums[i].Coins += c.Coins
-		} else {
-			sums = append(sums, c)
-		}
-	}
-	return sums
-}
-
 // note is one explanation on the first page. Without text it does not apply.
 type note struct{ label, text string }
 
@@ -113,6 +19,8 @@ func (s *Statement) notes() []note {
 		{"How jobs are charged", s.chargeNote()},
 		{"Why you are over", s.overdraftNote()},
 		{"Use without allocation", s.unlimitedNote()},
+		{"What is billed", s.costNote()},
+		{"At the quarter's end", s.carryNote()},
 		{"Adjustments", s.adjustmentNote()},
 		{"What you could save", s.adviceNote()},
 	}, func(n note) bool { return n.text == "" })
@@ -197,7 +105,7 @@ func (s *Statement) chargeNote() string {
 	}
 	text := "A job pays for the share of a node that it holds, busy or not: its share of the cores or of the memory, whichever is larger. "
 	if all.ByRule >= all.Jobs {
-		text = "A job pays for what it holds, busy or not, by the centre's rules, which the Jobs sheet names. "
+		text = "A job pays for what it holds, busy or not, by the centre's rules, which the Rules sheet gives. "
 	}
 	switch {
 	case len(added) == 0:
@@ -208,7 +116,7 @@ func (s *Statement) chargeNote() string {
 		text += fmt.Sprintf("Memory decided the charge of %s, and added %s.", words.Count(all.ByMemory, "job"), words.List(added))
 	}
 	if all.ByRule > 0 && all.ByRule < all.Jobs {
-		text += fmt.Sprintf(" The centre's rules changed the price of %s.", words.Count(all.ByRule, "job"))
+		text += fmt.Sprintf(" The centre's rules changed the price of %s; see the Rules sheet.", words.Count(all.ByRule, "job"))
 	}
 	return text
 }
@@ -219,7 +127,10 @@ func (s *Statement) overdraftNote() string {
 	if p == nil || p.Left() >= 0 {
 		return ""
 	}
-	const harmless = "A negative balance does no harm: it blocks no job, and is not carried into the next quarter."
+	harmless := "A negative balance does no harm: it blocks no job, and is not carried into the next quarter."
+	if p.priced() {
+		harmless = "A negative balance blocks no job, and is not carried into the next quarter; the use is billed like the rest."
+	}
 	var premium event.Amount
 	for _, u := range s.users {
 		if u.Pool == event.Owner {
@@ -244,10 +155,39 @@ func (s *Statement) unlimitedNote() string {
 		case p.Limited() || p.Used == 0 || p.Pool == event.Owner:
 		case p.Pool == event.Guest:
 			sentences = append(sentences, fmt.Sprintf("You used %s %s as a guest on owners' nodes. That comes out of no allocation, yours or theirs, "+
-				"so its balance is only a count.", words.Hours(p.Used), p.Unit))
+				"so its balance is a count, not an overdraft.", words.Hours(p.Used), p.Unit))
+		case p.Adjusted != 0:
+			sentences = append(sentences, fmt.Sprintf("You have no allocation in the %s pool, so its balance is your adjustments less your use.", p.Pool))
 		default:
 			sentences = append(sentences, fmt.Sprintf("You have no allocation in the %s pool, so its balance is your use with a minus sign.", p.Pool))
 		}
+	}
+	return strings.Join(sentences, " ")
+}
+
+// carryNote says what becomes of the balances that have an allocation. An overdrawn owner has a note of its own.
+func (s *Statement) carryNote() string {
+	var sentences, lapsing []string
+	overdrawn := false
+	for _, p := range s.Pools {
+		switch most := p.terms.CarryOver; {
+		case !p.Limited():
+		case p.Left() < 0:
+			overdrawn = overdrawn || p.Pool != event.Owner
+		case most == 0:
+			lapsing = append(lapsing, string(p.Pool))
+		case p.Left() <= most:
+			sentences = append(sentences, fmt.Sprintf("What is left in the %s pool carries over to the next quarter.", p.Pool))
+		default:
+			sentences = append(sentences, fmt.Sprintf("Of what is left in the %s pool, %s %s carry over to the next quarter, and the rest lapses.",
+				p.Pool, words.Hours(most), p.Unit))
+		}
+	}
+	if len(lapsing) > 0 {
+		sentences = append(sentences, fmt.Sprintf("What is left in %s lapses.", inPools(lapsing)))
+	}
+	if overdrawn {
+		sentences = append(sentences, "An overdraft is not carried into the next quarter. If you need a larger allocation, ask the centre.")
 	}
 	return strings.Join(sentences, " ")
 }
@@ -258,8 +198,13 @@ func (s *Statement) what(p ledger.Posting) string {
 		event.KindOwnership: "Nodes owned", event.KindAward: "Award", event.KindCarryOver: "Carried over", event.KindCredit: "Downtime credit",
 		event.KindGrant: "Grant", event.KindTransfer: "Transfer", event.KindRefund: "Refund",
 	}[p.Kind]
-	if p.Quarter != s.Quarter && p.Kind != event.KindRefund {
+	switch {
+	case p.Quarter != s.Quarter && p.Kind != event.KindRefund:
 		return "Correction to " + p.Quarter.String()
+	case p.Partner != "" && p.Amount < 0:
+		return name + " to " + p.Partner
+	case p.Partner != "":
+		return name + " from " + p.Partner
 	}
 	return name
 }
@@ -294,7 +239,7 @@ func (s *Statement) adjustmentNote() string {
 }
 
 func (s *Statement) adviceNote() string {
-	i := slices.IndexFunc(s.advice, func(a ledger.Advice) bool { return a.Kind != scattered })
+	i := slices.IndexFunc(s.advice, func(a ledger.Advice) bool { return a.Saves && a.Kind != scattered })
 	if i < 0 {
 		return ""
 	}

@@ -1,0 +1,8 @@
+select group_name, rule, text, jobs
+from (
+    select group_name, rule, count(distinct (cluster, job_id_raw)) as jobs from books.charges
+    where books.live(since, until) and quarter = $1 and rule <> '' and abs(amount - greatest(cores, memory)) > 1000 group by all
+) join (
+    select name as rule, string_agg(text, ' Or: ' order by text) as text from books.rules where books.live(since, until) and quarter = $1 group by name
+) using (rule)
+order by group_name, rule
