@@ -90,7 +90,7 @@ func (r *Rule) describe(quarter calendar.Span, cal calendar.Calendar) string {
 	if r.PerJob {
 		of = "for the job's nodes together"
 	}
-	text := fmt.Sprintf("An hour costs %s, %s", inWords.Replace(cmp.Or(r.Formula, DefaultFormula)), of)
+	text := fmt.Sprintf("Charge per hour = %s, %s", inWords.Replace(cmp.Or(r.Formula, DefaultFormula)), of)
 	if r.Factor != nil {
 		text += ", times " + formula.Decimal(r.Factor)
 	}

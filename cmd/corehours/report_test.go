@@ -166,7 +166,7 @@ func TestStatements(t *testing.T) {
 		smith.says("Advice", "Job 3 held 48 cores and kept 4.0 busy")
 		smith.says("Summary", "All use in the general and gpu pools is billed", "What is left in the general pool lapses")
 		smith.says("Jobs", "priced by GPU nodes", "this quarter's part")
-		smith.says("Rules", "GPU nodes|1|An hour costs GPUs, on each node.")
+		smith.says("Rules", "GPU nodes|1|Charge per hour = GPUs, on each node.")
 		if strings.Contains(smith.text("Summary"), "DRAFT") {
 			t.Error("a closed quarter is marked as a draft")
 		}
