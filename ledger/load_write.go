@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"corehours/ledger/calendar"
 	"corehours/ledger/event"
 	"corehours/ledger/internal/duck"
 )
@@ -18,11 +19,19 @@ type runWrite struct {
 	cleared    []int64 // rejects
 }
 
-// prepareWrite prices the rows that differ from what the ledger held before. It leaves the database alone.
-func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow) runWrite {
+// prepareWrite prices the rows that differ from what the ledger held before, and withdraws the doubles. It leaves the database alone.
+func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow, doubles []*runRow) runWrite {
 	w := runWrite{superseded: map[RunID]bool{}, cleared: l.cleared}
 	l.cleared, l.outcome.Cleared = nil, l.outcome.Cleared+len(l.cleared)
 	var bill event.Bill
+	withdraw := func(old *runRow) {
+		w.superseded[old.id] = true
+		l.pricer.Price(&old.Run, &bill)
+		l.addNodeUse(bill.Uses, -1)
+	}
+	for _, double := range doubles {
+		withdraw(double)
+	}
 	kept := 0
 	l.due = l.due[:0]
 	for i := range rows {
@@ -31,10 +40,10 @@ func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow) runWrite {
 			if old.Record == row.Record {
 				continue
 			}
-			w.superseded[old.id] = true
-			l.pricer.Price(&old.Run, &bill)
-			l.addNodeUse(bill.Uses, -1)
+			withdraw(old)
+			l.reachStale = l.reachStale || old.End > row.End && old.End == l.reach[row.Cluster].Until
 		}
+		l.widen(row.Cluster, calendar.Span{From: row.Submit, Until: max(row.End, row.Submit+1)})
 		l.pricer.Price(&row.Run, &bill)
 		l.addNodeUse(bill.Uses, 1)
 		l.noteUnknown(row.Cluster, bill.UnknownNodes)

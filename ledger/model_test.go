@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -23,8 +24,9 @@ type model struct {
 	upgraded [3]int // the day on which each node's memory doubled
 	owner    [3]string
 	ownedOn  [3]int
-	factor   float64         // for account b
-	refunds  map[int]float64 // +Inf for a whole one
+	factor   float64            // for account b
+	refunds  map[int]float64    // +Inf for a whole one
+	pinned   map[[2]int]float64 // the refunds of running jobs, by job and quarter
 	closed   map[int]bool
 	first    int // the quarters spanned, 0 to 3 in 2026
 	last     int
@@ -59,8 +61,8 @@ func (m *model) ownerOn(node, day int) string {
 	return m.owner[node]
 }
 
-func (m *model) cost(j modelJob) (parts map[line]float64, total float64) {
-	parts = map[line]float64{}
+func (m *model) cost(j modelJob) map[line]float64 {
+	parts := map[line]float64{}
 	for day := j.day; day < j.day+j.days; day++ {
 		memory, pool := 128.0, "guest"
 		if day >= m.upgraded[j.node] {
@@ -77,19 +79,37 @@ func (m *model) cost(j modelJob) (parts map[line]float64, total float64) {
 			cost *= m.factor
 		}
 		parts[line{quarterOfDay(day), j.account, pool, "used"}] += cost
-		total += cost
 	}
-	return parts, total
+	return parts
+}
+
+// refunded returns a job's charge in each quarter, and how much of that is given back.
+func (m *model) refunded(id int) (charged, back [4]float64) {
+	for l, cost := range m.cost(m.jobs[id]) {
+		charged[l.quarter] += cost
+	}
+	var rest float64
+	for q := range charged {
+		back[q] = min(charged[q], m.pinned[[2]int{id, q}])
+		rest += charged[q] - back[q]
+	}
+	for q := range charged {
+		if rest > 0 {
+			back[q] += (charged[q] - back[q]) * min(1, m.refunds[id]/rest)
+		}
+	}
+	return charged, back
 }
 
 func (m *model) due() map[line]float64 {
 	due := map[line]float64{}
 	for id, j := range m.jobs {
-		parts, total := m.cost(j)
+		parts := m.cost(j)
+		charged, back := m.refunded(id)
 		for l, cost := range parts {
 			if due[l] -= cost; cost > 0 {
 				l.kind = "adjusted"
-				due[l] += cost * min(1, m.refunds[id]/total)
+				due[l] += cost * back[l.quarter] / charged[l.quarter]
 			}
 		}
 	}
@@ -203,8 +223,11 @@ func (h *history) grantOrTransfer() {
 func (h *history) refund() {
 	ids := slices.Sorted(maps.Keys(h.m.jobs))
 	id, hours := ids[h.IntN(len(ids))], float64(h.IntN(2)*(1+h.IntN(3000)))
-	_, charged := h.m.cost(h.m.jobs[id])
-	left := charged - min(charged, h.m.refunds[id])
+	charged, back := h.m.refunded(id)
+	var left float64
+	for q := range charged {
+		left += charged[q] - back[q]
+	}
 	if !h.expect(left > 1e-6 && hours <= left, "refund", func(tx *Tx) error {
 		runs, err := tx.FindRuns(h.t.Context(), fmt.Sprint(id))
 		h.must(err)
@@ -214,10 +237,12 @@ func (h *history) refund() {
 		return
 	}
 	switch {
+	case h.m.jobs[id].unfinished:
+		for q := range charged {
+			h.m.pinned[[2]int{id, q}] += cmp.Or(hours, left) * (charged[q] - back[q]) / left
+		}
 	case hours > 0:
 		h.m.refunds[id] += hours
-	case h.m.jobs[id].unfinished:
-		h.m.refunds[id] += left
 	default:
 		h.m.refunds[id] = math.Inf(1)
 	}
@@ -252,7 +277,8 @@ func TestAgainstAModel(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			m := &model{
-				jobs: map[int]modelJob{}, refunds: map[int]float64{}, closed: map[int]bool{}, posted: map[line]float64{}, balances: map[line]float64{},
+				jobs: map[int]modelJob{}, refunds: map[int]float64{}, pinned: map[[2]int]float64{}, closed: map[int]bool{},
+				posted: map[line]float64{}, balances: map[line]float64{},
 				upgraded: [3]int{999, 999, 999}, owner: [3]string{"a", "b"}, factor: 1, last: 3,
 			}
 			h := &history{newFixture(t, m.siteText()), rand.New(rand.NewPCG(seed, 7)), m}

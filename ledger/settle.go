@@ -50,14 +50,6 @@ func (t *Tx) Settle(ctx context.Context) (Outcome, error) {
 	return t.outcome, nil
 }
 
-func (t *Tx) storeReach(ctx context.Context) error {
-	var rows []ClusterSpan
-	for cluster, span := range t.reach {
-		rows = append(rows, ClusterSpan{cluster, span})
-	}
-	return errors.Join(reach.Upsert(ctx, t.db, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
-}
-
 // post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool, amount and cause.
 // It is asked twice, so it must not sum the totals. What belongs to a closed quarter goes to the next open one.
 func (t *Tx) post(ctx context.Context, query string) error {

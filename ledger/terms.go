@@ -62,7 +62,8 @@ var days = duck.Table[day]{Name: "books.days", Columns: []duck.Column[day]{
 	duck.Int("until_time", func(d *day) *calendar.Time { return &d.Until }),
 }}
 
-// storeTerms keeps what the views need of the policy. The prices and cost centres of a closed quarter stay as they were.
+// storeTerms keeps what the views need of the policy. A closed quarter keeps its prices and cost centres,
+// but a correction may need terms for a pool or a group that it did not have.
 func (t *Tx) storeTerms(ctx context.Context) error {
 	cal := t.policy.Calendar
 	quarters, err := duck.All(ctx, t.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
@@ -83,13 +84,20 @@ func (t *Tx) storeTerms(ctx context.Context) error {
 		return err
 	}
 	terms := t.pricer.Terms(first, last)
-	const open = "quarter not in (select quarter from books.closings)"
+	const (
+		open      = "quarter not in (select quarter from books.closings)"
+		billed    = "from books.totals where kind in ('charge', 'refund') and posted in (select quarter from books.closings)"
+		openPools = `(quarter, pool) not in (select (quarter, pool) ` + billed + `
+			union select (quarter, pool) from books.pools p join books.closings c using (quarter) where c.since between p.since and p.until - 1)`
+		openSplits = `(quarter, group_name) not in (select (quarter, group_name) ` + billed + `
+			union select (quarter, group_name) from books.splits s join books.closings c using (quarter) where c.since between s.since and s.until - 1)`
+	)
 	return errors.Join(
 		groups.Replace(ctx, t.db, t.batch, "true", terms.Groups),
 		holdings.Replace(ctx, t.db, t.batch, "true", terms.Holdings),
-		pools.Replace(ctx, t.db, t.batch, open, terms.Pools),
+		pools.Replace(ctx, t.db, t.batch, openPools, terms.Pools),
 		rules.Replace(ctx, t.db, t.batch, open, terms.Rules),
-		splits.Replace(ctx, t.db, t.batch, open, terms.Splits),
+		splits.Replace(ctx, t.db, t.batch, openSplits, terms.Splits),
 		days.Replace(ctx, t.db, t.batch, "true", daysOf(cal, first, last)),
 	)
 }

@@ -60,13 +60,14 @@ type Tx struct {
 		name    string
 	}
 
-	reach   map[string]calendar.Span
-	nodeUse map[nodeUseKey]event.Amount
-	unknown map[nodeName]bool
-	waiting map[jobName][]Reject // open rejects that a good record would clear
-	closing calendar.Quarter
-	outcome Outcome
-	settled bool
+	reach      map[string]calendar.Span
+	reachStale bool // the run that reached furthest was cut back
+	nodeUse    map[nodeUseKey]event.Amount
+	unknown    map[nodeName]bool
+	waiting    map[jobName][]Reject // open rejects that a good record would clear
+	closing    calendar.Quarter
+	outcome    Outcome
+	settled    bool
 }
 
 type batch struct {
@@ -152,9 +153,11 @@ func (t *Tx) checkCalendar(ctx context.Context, last batch) error {
 		return nil
 	}
 	t.staleFrom = 0
-	closed, err := t.ClosedQuarters(ctx)
-	if len(closed) > 0 {
-		return fmt.Errorf("first_month cannot change once a quarter is closed; put it back to %d", last.firstMonth)
+	fixed, err := duck.Value[bool](ctx, t.db, `select count(*) > 0 from (
+		select quarter from books.closings union all select quarter from books.refunds where quarter <> '' union all
+		select quarter from books.totals where kind in ('grant', 'transfer') group by quarter, group_name, pool having sum(amount) <> 0)`)
+	if fixed {
+		return fmt.Errorf("first_month cannot change once a quarter is closed, or has a grant, a transfer or a refund of a running job; put it back to %d", last.firstMonth)
 	}
 	return err
 }

@@ -32,6 +32,7 @@ type scratch struct {
 	key     []byte
 	held    []*node
 	slice   slice
+	floors  []partKey      // the parts whose rules have a minimum
 	leaders []event.Amount // for each charge, the largest part so far, which names the driver
 }
 
@@ -46,7 +47,7 @@ func (p *Pricer) price(run *event.Run, bill *event.Bill, why *Explanation) {
 	p.findNodes(run)
 	p.leaders = p.leaders[:0]
 	group, span, rules := p.Group(run.Cluster, run.Account), run.Charged(), p.candidates(run)
-	var minimum event.Amount
+	p.floors = p.floors[:0]
 	for t, first := span.From, true; first || t < span.Until; t, first = p.slice.span.Until, false {
 		s := p.cut(run, group, rules, calendar.Span{From: t, Until: span.Until})
 		for i, pt := range s.parts {
@@ -54,22 +55,32 @@ func (p *Pricer) price(run *event.Run, bill *event.Bill, why *Explanation) {
 			var padding int64
 			if first {
 				padding = 1000 * int64(max(0, pt.rule.MinimumTime-run.RunSeconds()))
-				minimum = max(minimum, pt.rule.Minimum)
+				if pt.rule.Minimum > 0 {
+					p.floors = append(p.floors, pt.partKey)
+				}
 			}
 			amount := p.add(bill, group, s, i, padding)
 			why.record(run, s, i, padding, amount)
 		}
 		s.recordUse(bill, group)
 	}
-	for _, c := range bill.Charges {
-		minimum -= c.Amount
-	}
-	if minimum > 0 {
-		bill.Charges[0].Amount += minimum
-		if why != nil {
-			why.ToMinimum = minimum
+	for _, floor := range p.floors {
+		if added := p.topUp(bill, floor); why != nil {
+			why.ToMinimum += added
 		}
 	}
+}
+
+// topUp raises a run to a rule's minimum, in that rule's pool. Charges in other units do not count towards it.
+func (p *Pricer) topUp(bill *event.Bill, floor partKey) event.Amount {
+	lacking, unit := floor.rule.Minimum, p.policy.Unit(floor.pool)
+	for _, c := range bill.Charges {
+		if p.policy.Unit(c.Pool) == unit {
+			lacking = max(0, lacking-c.Amount)
+		}
+	}
+	bill.Charges[slices.IndexFunc(bill.Charges, func(c event.Charge) bool { return c.Pool == floor.pool })].Amount += lacking
+	return lacking
 }
 
 func (p *Pricer) findNodes(run *event.Run) {

@@ -18,6 +18,7 @@ const (
 	Preempted State = "PREEMPTED"
 	Requeued  State = "REQUEUED"
 	Resizing  State = "RESIZING"
+	Unknown   State = "UNKNOWN" // of a run that has ended, where the source gives no state
 )
 
 // Doubt marks the parts of a record that its source left uncertain, so that a surer record of the run can win.
@@ -32,6 +33,12 @@ const (
 	HourRepeated
 	// EndCut is an End that may be the edge of a --truncate window.
 	EndCut
+	// SuspensionInside is a source with neither Elapsed nor Suspended, so that any suspension lies unseen between Start and End.
+	SuspensionInside
+	// SuspensionOutside is an End worked out from Elapsed alone, and so too early by any suspension.
+	SuspensionOutside
+	// LimitUnknown is an unfinished run whose source has no time limits.
+	LimitUnknown
 )
 
 // Resources are totals over all the nodes of a run.
@@ -83,11 +90,11 @@ func (r *Run) Held() calendar.Span {
 	return calendar.Span{From: from, Until: max(from, r.End)}
 }
 
-// Charged is the part of Held that is paid for: an unfinished run pays at most to its time limit.
+// Charged is the part of Held that is paid for: an unfinished run pays at most to its time limit, which a resize does not renew.
 func (r *Run) Charged() calendar.Span {
 	span := r.Held()
 	if r.Unfinished && r.TimeLimit > 0 {
-		span.Until = min(span.Until, span.From.Add(r.TimeLimit+r.Suspended))
+		span.Until = max(span.From, min(span.Until, r.Start.Add(r.TimeLimit+r.Suspended)))
 	}
 	return span
 }

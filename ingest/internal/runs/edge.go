@@ -52,8 +52,12 @@ func (e *edge) observe(r *Record) {
 // cut reports whether the latest End looks like the end of a window.
 func (e *edge) cut() bool {
 	const day, several = 24 * 60 * 60, 5
-	midnight := e.latest%day == 0 || e.latest.In(e.src.Zone).Format(time.TimeOnly) == "00:00:00"
-	opened := e.opening >= several && e.submitsDiffer && e.earliest%60 == 0 && e.latest%60 == 0
+	end := e.latest
+	if end%60 == 59 { // as in -E 2026-01-31T23:59:59
+		end++
+	}
+	midnight := end%day == 0 || end.In(e.src.Zone).Format(time.TimeOnly) == "00:00:00"
+	opened := e.opening >= several && e.submitsDiffer && e.earliest%60 == 0 && end%60 == 0
 	return e.proven || midnight || opened
 }
 

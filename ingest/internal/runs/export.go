@@ -60,7 +60,7 @@ func (x *Export) Add(r *Record) (fault, err error) {
 func guessState(run *event.Run) event.State {
 	switch {
 	case !run.Unfinished:
-		return "UNKNOWN"
+		return event.Unknown
 	case run.Started():
 		return event.Running
 	}

@@ -35,7 +35,9 @@ type Record struct {
 
 	Submit, Eligible, Start, End field.Stamp
 	Elapsed, Suspended           calendar.Seconds // or Absent
-	Restarted                    bool
+	Restarted, LimitUnknown      bool
+
+	resized bool // it goes on from the record before it
 }
 
 // HasNodes is false for the node list of a job that was never given any.

@@ -27,7 +27,9 @@ func (x *Export) settle(r *Record) error {
 	}
 	// Submit is part of a run's identity, so it must not depend on how much of the run an export saw.
 	run.Submit, run.Eligible = r.Submit.Early, r.Eligible.Early
-	if before := &x.current; before.State == event.Resizing && before.JobIDRaw == run.JobIDRaw && before.End == r.Submit.Late {
+	before := &x.current
+	r.resized = before.State == event.Resizing && before.JobIDRaw == run.JobIDRaw && (before.End == r.Submit.Early || before.End == r.Submit.Late)
+	if r.resized && before.End == r.Submit.Late {
 		run.Submit, r.Submit.Early = before.End, before.End // the resize settles a time in the repeated hour
 	}
 	run.Unfinished = r.waiting() || !r.End.Known() && (r.Started() && x.HasEnd || run.State == "")
@@ -54,6 +56,12 @@ func (x *Export) settle(r *Record) error {
 		return errors.New("its Elapsed is past the limit of 20 years")
 	}
 	r.chooseReadings()
+	if r.resized && run.Submit < run.Start && run.Start <= r.Submit.Late && r.Start.Early != r.Start.Late {
+		run.Submit = r.Submit.Late // a job is not resized before it starts
+	}
+	if run.Unfinished && r.LimitUnknown {
+		run.Doubts |= event.LimitUnknown
+	}
 	if !r.End.Known() {
 		x.extend(r)
 		return nil
@@ -77,20 +85,21 @@ func (r *Record) chooseReadings() {
 			}
 		}
 	}
-	if r.Submit.Early != r.Submit.Late && (r.Submit.Late <= run.Start || r.Submit.Early > run.Start) {
+	mayBeResize := r.Submit.Early > run.Start || run.Start != r.Start.Early && (r.Submit.Late <= run.End || !r.End.Known())
+	if r.Submit.Early != r.Submit.Late && (r.Submit.Late <= run.Start || mayBeResize) {
 		run.Doubts |= event.HourRepeated
 	}
 }
 
 // misfit scores a reading: by how far it is from Elapsed, then by whether the job starts before it is submitted.
 func (r *Record) misfit(start, end calendar.Time) (score calendar.Seconds) {
-	if start < r.Submit.Early {
+	if start < r.Submit.Early && !r.resized {
 		score++
 	}
 	if !r.End.Known() {
 		return score
 	}
-	if end < start {
+	if end < start || end.Add(slack) < r.Submit.Early && !r.Submit.Coarse {
 		score += 4 * longest
 	}
 	if r.Elapsed != Absent {
@@ -111,6 +120,9 @@ func (x *Export) extend(r *Record) {
 		x.src.Warnings.At(r.Line, "without an ElapsedRaw column, a job that is still running is charged only once it ends")
 		run.End, run.Suspended = max(run.Start, run.Submit), 0
 		return
+	}
+	if r.Suspended == Absent {
+		run.Doubts |= event.SuspensionOutside
 	}
 	run.End = run.Start.Add(r.Elapsed + run.Suspended)
 	if run.End < run.Submit { // resized, with Elapsed counted from then
@@ -157,6 +169,9 @@ func (x *Export) reconcile(r *Record) error {
 }
 
 func (x *Export) checkWithoutElapsed(r *Record) {
+	if r.Suspended == Absent {
+		r.Run.Doubts |= event.SuspensionInside
+	}
 	if r.Start.Early != r.Start.Late || r.End.Early != r.End.Late {
 		x.src.Warnings.At(r.Line, "a run starts or ends in the hour that the clock repeats, and may be charged an hour off; export ElapsedRaw too")
 	}

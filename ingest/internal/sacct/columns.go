@@ -62,12 +62,17 @@ func (c *columns) check() error {
 
 // warn says what the books lose by the columns that a table lacks.
 func (c *columns) warn(src *source.Source) {
+	shownID := c.id
+	if c.id == c.rawID {
+		shownID = -1
+	}
 	for _, lack := range []struct {
 		place int
 		text  string
 	}{
 		{max(c.allocTRES, c.reqMem, c.reqTRES), "without an AllocTRES column, memory is not charged and GPUs are not recorded"},
 		{max(c.suspended, min(c.end, max(c.elapsed, c.elapsedRaw)), -c.end-1), "without an ElapsedRaw or Suspended column, time suspended is charged"},
+		{shownID, "without a JobID column, an array task is counted twice beside an export without JobIDRaw, until one with both is loaded"},
 		{c.partition, "without a Partition column, no rule for a partition can apply"},
 		{c.user, "without a User column, usage cannot be shown by user"},
 		{c.state, "without a State column, runs that have ended get the state UNKNOWN"},

@@ -106,6 +106,7 @@ func (r *reader) decodeLengths(row *table.Row) (err error) {
 	if limit > 0 && limit < noValue {
 		rec.Run.TimeLimit = limit
 	}
+	rec.LimitUnknown = row.Cell(r.at.limitRaw) == "" && row.Cell(r.at.limit) == ""
 	return nil
 }
 

@@ -91,6 +91,9 @@ func (r *reader) Row(row *table.Row) error {
 	}
 	id := row.Cell(r.at.id)
 	if job, _, dotted := strings.Cut(id, "."); dotted && isJobID(id) && !strings.Contains(id, "[") || r.lostItsDot(row, id) {
+		if job != r.job && r.gainedADot(row, id) {
+			return r.reject(row, "it has a step's id, but a job's user and partition; if a spreadsheet made the id a decimal number, save that column as text")
+		}
 		r.step(row, job)
 		return nil
 	}
@@ -124,6 +127,13 @@ func (r *reader) lostItsDot(row *table.Row, id string) bool {
 	}
 	_, number := field.Digits(id)
 	return number && (id == r.job || min(r.at.user, r.at.partition) >= 0 && row.Cell(r.at.submit) == row.Cell(r.at.start))
+}
+
+// gainedADot knows job 7 written as 7.0, and job 1234 as 1.234.
+func (r *reader) gainedADot(row *table.Row, id string) bool {
+	_, after, _ := strings.Cut(id, ".")
+	_, number := field.Digits(after)
+	return number && (after == "0" || len(after) >= 3) && row.Cell(r.at.user) != "" && row.Cell(r.at.partition) != ""
 }
 
 func (r *reader) step(row *table.Row, job string) {

@@ -20,6 +20,8 @@ func Records(earlier, later *Record, cal calendar.Calendar) Record {
 	a, b := *earlier, *later
 	settleHour(&a, &b, cal)
 	settleHour(&b, &a, cal)
+	settleSuspension(&a.Run, &b.Run)
+	settleSuspension(&b.Run, &a.Run)
 	best, other := &b, &a
 	if outranks(&a.Run, &b.Run) {
 		best, other = &a, &b
@@ -52,6 +54,18 @@ func settleHour(r, other *Record, cal calendar.Calendar) {
 	}
 }
 
+// settleSuspension gives r the suspension that only the other record's export could show.
+func settleSuspension(r, other *event.Run) {
+	unseen := other.Suspended - r.Suspended
+	switch {
+	case unseen <= 0 || r.Start != other.Start:
+	case r.Doubts&event.SuspensionOutside != 0:
+		r.Suspended, r.End = other.Suspended, r.End.Add(unseen)
+	case r.Doubts&event.SuspensionInside != 0 && r.End >= other.End:
+		r.Suspended = other.Suspended
+	}
+}
+
 // outranks reports whether a beats b, whichever was imported first.
 func outranks(a, b *event.Run) bool {
 	switch {
@@ -73,7 +87,13 @@ func (r *Record) fillFrom(other *event.Run) {
 	r.Partition, r.QOS = cmp.Or(r.Partition, other.Partition), cmp.Or(r.QOS, other.QOS)
 	r.Name, r.Reservation = cmp.Or(r.Name, other.Name), cmp.Or(r.Reservation, other.Reservation)
 	r.Constraints, r.Eligible = cmp.Or(r.Constraints, other.Constraints), cmp.Or(r.Eligible, other.Eligible)
-	if !r.Unfinished || other.End == r.End { // a limit may have been lifted since the shorter view
+	if r.State == event.Unknown && !other.Unfinished {
+		r.State = other.State
+	}
+	switch {
+	case r.Doubts&event.LimitUnknown != 0:
+		r.TimeLimit = max(r.TimeLimit, other.TimeLimit) // limits are mostly raised
+	case !r.Unfinished || other.End == r.End: // a limit may have been lifted since the shorter view
 		r.TimeLimit = cmp.Or(r.TimeLimit, other.TimeLimit)
 	}
 	want, wanted := &r.Requested, other.Requested

@@ -21,7 +21,15 @@ select e.since, run, kind, quarter, posted, group_name, pool, e.amount, cause fr
 
 -- Slurm kills a job a little after its limit; a record an hour past it has been left behind.
 create or replace macro books.overdue(start, submit, finish, suspended, time_limit) as
-    start > 0 and time_limit > 0 and finish - greatest(start, submit) - suspended > time_limit + 3600;
+    start > 0 and time_limit > 0 and finish - start - suspended > time_limit + 3600;
+
+-- The time charged, less suspension. A resized job's limit still counts from its first start.
+create or replace macro books.run_seconds(start, submit, finish, suspended, time_limit, unfinished) as
+    greatest(0, least(finish - suspended, if(unfinished, start + nullif(time_limit, 0), null)) - greatest(start, submit));
+
+-- One part's share of an amount, given the parts' running sum and total. The shares sum exactly.
+create or replace macro books.spread(amount, part, running, total) as
+    if(total = 0, 0, amount * running // total - amount * (running - part) // total);
 
 create or replace view books.exact_balances as
 with sums as (

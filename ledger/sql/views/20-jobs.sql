@@ -34,7 +34,7 @@ select cluster, job_id, job_id_raw, state, account, user_name, job_name, partiti
     books.moment(if(unfinished, 0, finish)) as end_time,
     books.moment(if(unfinished, finish, 0)) as seen_time,
     if(start > 0, greatest(0, start - greatest(submit, eligible)), null) as wait_seconds,
-    if(start > 0, greatest(0, least(finish - greatest(start, submit) - suspended, if(unfinished, nullif(time_limit, 0), null))), 0) as run_seconds,
+    if(start > 0, books.run_seconds(start, submit, finish, suspended, time_limit, unfinished), 0) as run_seconds,
     suspended as suspended_seconds,
     nullif(time_limit, 0) as limit_seconds,
     node_list, nodes, cpus, mem_mib, gpus,

@@ -60,11 +60,11 @@ select run, 'runaway' as kind, held / millis * 1000 * (finish - start - suspende
     'sacctmgr show runawayjobs' as fix,
     cluster, job_id, job_name, user_name, group_name, quarter, finish
 from (
-    select run, cluster, job_id, job_name, user_name, greatest(start, submit) as start, finish, suspended, time_limit
+    select run, cluster, job_id, job_name, user_name, start, finish, suspended, time_limit
     from books.runs where books.live(since, until) and unfinished and books.overdue(start, submit, finish, suspended, time_limit)
 ) join (
     select run, max(quarter) as quarter, max(group_name) as group_name, sum(cores) as held, 1000 * (max(until_time) - min(from_time)) as millis
-    from books.charges where books.live(since, until) group by run
+    from books.charges where books.live(since, until) group by run having max(until_time) > min(from_time)
 ) using (run);
 
 create or replace view books.node_findings as

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"corehours/cmd/corehours/internal/output"
@@ -12,6 +13,7 @@ import (
 	"corehours/ledger"
 	"corehours/ledger/calendar"
 	"corehours/ledger/event"
+	"corehours/pricing"
 )
 
 // Session is one change in the making.
@@ -51,8 +53,16 @@ const shownRejects = 10
 // Read loads an input of any known format.
 func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, error) {
 	var summary ingest.Summary
+	needsQOS := slices.ContainsFunc(s.site.Policy.Rules, func(r pricing.Rule) bool { return len(r.QOS) > 0 })
 	loaded, err := s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading ledger.Reading, err error) {
-		if summary, err = ingest.Read(in.Name, r, ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone}, to); err == nil {
+		summary, err = ingest.Read(in.Name, r, ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone}, func(e event.Event) error {
+			if run, ok := e.(*event.Run); needsQOS && ok && run.Started() && run.QOS == "" {
+				needsQOS = false
+				s.warn(fmt.Sprintf("%s: job %s has no QOS, so no rule for a QOS can apply; export the QOS column too", in.Name, run.JobID))
+			}
+			return to(e)
+		})
+		if err == nil {
 			for _, warning := range summary.Warnings {
 				s.warn(in.Name + ": " + warning)
 			}

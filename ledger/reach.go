@@ -1,0 +1,38 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"corehours/ledger/calendar"
+	"corehours/ledger/internal/duck"
+)
+
+func (t *Tx) widen(cluster string, span calendar.Span) {
+	known, ok := t.reach[cluster]
+	if ok {
+		span = calendar.Span{From: min(known.From, span.From), Until: max(known.Until, span.Until)}
+	}
+	if span != known {
+		t.reach[cluster] = span
+	}
+}
+
+// storeReach reads all runs only when it must shrink, so that a mistyped End leaves no allocations behind once it is corrected.
+func (t *Tx) storeReach(ctx context.Context) error {
+	if t.reachStale {
+		err := duck.Each(ctx, t.db, reach.Fields, func(s *ClusterSpan) error { t.reach[s.Cluster] = s.Span; return nil },
+			`select cluster, min(from_time), max(until_time) from (
+				select cluster, from_time, until_time from books.coverage
+				union all select cluster, submit, greatest(finish, submit + 1) from books.runs where `+live+`) group by cluster`)
+		if err != nil {
+			return err
+		}
+		t.reachStale = false
+	}
+	var rows []ClusterSpan
+	for cluster, span := range t.reach {
+		rows = append(rows, ClusterSpan{cluster, span})
+	}
+	return errors.Join(reach.Upsert(ctx, t.db, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
+}
