@@ -40,11 +40,16 @@ func Records(earlier, later *Record, cal calendar.Calendar) Record {
 
 // settleHour gives r the other record's reading of a time in the repeated autumn hour, if that one is surer.
 func settleHour(r, other *Record, cal calendar.Calendar) {
-	if r.Doubts&event.HourRepeated == 0 || other.Doubts&event.HourRepeated != 0 && !outranks(&other.Run, &r.Run) {
+	if r.Doubts&event.HourRepeated == 0 {
 		return
 	}
-	if twin, ok := cal.Twin(r.Submit); ok && twin == other.Submit {
+	surer := other.Doubts&event.HourRepeated == 0 || outranks(&other.Run, &r.Run)
+	// A Submit is read as the later only for a reason.
+	if twin, ok := cal.Twin(r.Submit); ok && twin == other.Submit && (twin > r.Submit || other.Doubts&event.HourRepeated == 0) {
 		r.Submit, r.Eligible = twin, other.Eligible
+	}
+	if !surer {
+		return
 	}
 	if twin, ok := cal.Twin(r.Start); ok && twin == other.Start {
 		r.Start, r.End = twin, r.End.Add(twin.Sub(r.Start))
