@@ -89,7 +89,7 @@ func (t *Tx) Load(ctx context.Context, source Source) (Counts, error) {
 	if err = errors.Join(err, l.merging.wait(), l.writing.wait()); err != nil {
 		return Counts{}, err
 	}
-	if err := t.db.Exec(ctx, "reset threads"); err != nil {
+	if err := errors.Join(t.db.Exec(ctx, "reset threads"), l.joinDoubles(ctx)); err != nil {
 		return Counts{}, err
 	}
 	// A source does not answer its own rejects: a bad row may be a newer record of a run than the good one before it.

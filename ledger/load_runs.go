@@ -64,17 +64,6 @@ func (x *runIndex) find(r *event.Run) (int, bool) {
 	return 0, false
 }
 
-// double returns the run that an export without JobIDRaw stored beside run i, if a record with both ids shows them to be one.
-func (x *runIndex) double(r *event.Run, i int) *runRow {
-	if r.JobID == r.JobIDRaw {
-		return nil
-	}
-	if _, j, ok := x.slot(r.Cluster, r.JobID, r.Submit); ok && j != i && x.rows[j].JobIDRaw == r.JobID {
-		return &x.rows[j]
-	}
-	return nil
-}
-
 // storeRuns merges a chunk of records with what is stored, and prepares the writing of the runs that are new or changed.
 func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
 	if err := l.writing.wait(); err != nil {
@@ -88,24 +77,20 @@ func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
 	// The chunk is compacted in place: a record moves down over those that merged into others.
 	index := runIndex{l.policy.Calendar, chunk, make(map[uint64]int32, len(chunk))}
 	before := map[int]*runRow{} // what the ledger held, by place in the chunk
-	var doubles []*runRow
 	kept := 0
 	for i := range chunk {
 		record := &chunk[i]
 		l.latest = max(l.latest, record.Submit)
 		var known *runRow
 		at, inChunk := index.find(&record.Run)
-		if inChunk {
+		// A match by the raw id goes first, so that a double is always the run without one.
+		if j, ok := stored.find(&record.Run); inChunk && (!ok || stored.rows[j].JobIDRaw != record.JobIDRaw) {
 			known = &chunk[at]
-		} else if j, ok := stored.find(&record.Run); ok {
+		} else if ok {
 			if at, inChunk = index.find(&stored.rows[j].Run); inChunk {
 				known = &chunk[at]
 			} else {
 				known, before[kept] = &stored.rows[j], &stored.rows[j]
-				if double := stored.double(&record.Run, j); double != nil {
-					joined := runRow{id: known.id, Record: merge.Records(&double.Record, &known.Record, l.policy.Calendar)}
-					known, doubles = &joined, append(doubles, double)
-				}
 			}
 		}
 		l.merge(record, known)
@@ -115,7 +100,7 @@ func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
 		chunk[at] = *record
 		index.put(at)
 	}
-	l.unwritten = l.prepareWrite(chunk[:kept], before, doubles)
+	l.unwritten = l.prepareWrite(chunk[:kept], before, nil)
 	return nil
 }
 

@@ -20,7 +20,7 @@ type runWrite struct {
 }
 
 // prepareWrite prices the rows that differ from what the ledger held before, and withdraws the doubles. It leaves the database alone.
-func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow, doubles []*runRow) runWrite {
+func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow, doubles []runRow) runWrite {
 	w := runWrite{superseded: map[RunID]bool{}, cleared: l.cleared}
 	l.cleared, l.outcome.Cleared = nil, l.outcome.Cleared+len(l.cleared)
 	var bill event.Bill
@@ -29,8 +29,8 @@ func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow, doubles []*
 		l.pricer.Price(&old.Run, &bill)
 		l.addNodeUse(bill.Uses, -1)
 	}
-	for _, double := range doubles {
-		withdraw(double)
+	for i := range doubles {
+		withdraw(&doubles[i])
 	}
 	kept := 0
 	l.due = l.due[:0]

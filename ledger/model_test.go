@@ -24,9 +24,9 @@ type model struct {
 	upgraded [3]int // the day on which each node's memory doubled
 	owner    [3]string
 	ownedOn  [3]int
-	factor   float64            // for account b
-	refunds  map[int]float64    // +Inf for a whole one
-	pinned   map[[2]int]float64 // the refunds of running jobs, by job and quarter
+	factor   float64                  // for account b
+	refunds  map[int]float64          // +Inf for a whole one
+	named    map[int]map[line]float64 // the parts of those that were given to running jobs
 	closed   map[int]bool
 	first    int // the quarters spanned, 0 to 3 in 2026
 	last     int
@@ -83,19 +83,17 @@ func (m *model) cost(j modelJob) map[line]float64 {
 	return parts
 }
 
-// refunded returns a job's charge in each quarter, and how much of that is given back.
-func (m *model) refunded(id int) (charged, back [4]float64) {
-	for l, cost := range m.cost(m.jobs[id]) {
-		charged[l.quarter] += cost
+// refunded returns a job's charges, and how much of each is given back.
+func (m *model) refunded(id int) (charged, back map[line]float64) {
+	charged, back = m.cost(m.jobs[id]), map[line]float64{}
+	asked, rest := m.refunds[id], 0.0
+	for l, cost := range charged {
+		back[l] = min(cost, m.named[id][line{quarter: l.quarter, pool: l.pool}])
+		asked, rest = asked-back[l], rest+cost-back[l]
 	}
-	var rest float64
-	for q := range charged {
-		back[q] = min(charged[q], m.pinned[[2]int{id, q}])
-		rest += charged[q] - back[q]
-	}
-	for q := range charged {
+	for l, cost := range charged {
 		if rest > 0 {
-			back[q] += (charged[q] - back[q]) * min(1, m.refunds[id]/rest)
+			back[l] += (cost - back[l]) * min(1, asked/rest)
 		}
 	}
 	return charged, back
@@ -103,14 +101,11 @@ func (m *model) refunded(id int) (charged, back [4]float64) {
 
 func (m *model) due() map[line]float64 {
 	due := map[line]float64{}
-	for id, j := range m.jobs {
-		parts := m.cost(j)
+	for id := range m.jobs {
 		charged, back := m.refunded(id)
-		for l, cost := range parts {
-			if due[l] -= cost; cost > 0 {
-				l.kind = "adjusted"
-				due[l] += cost * back[l.quarter] / charged[l.quarter]
-			}
+		for l, cost := range charged {
+			due[l] -= cost
+			due[line{l.quarter, l.group, l.pool, "adjusted"}] += back[l]
 		}
 	}
 	for day := 0; quarterOfDay(day) <= m.last; day++ {
@@ -225,8 +220,8 @@ func (h *history) refund() {
 	id, hours := ids[h.IntN(len(ids))], float64(h.IntN(2)*(1+h.IntN(3000)))
 	charged, back := h.m.refunded(id)
 	var left float64
-	for q := range charged {
-		left += charged[q] - back[q]
+	for l := range charged {
+		left += charged[l] - back[l]
 	}
 	if !h.expect(left > 1e-6 && hours <= left, "refund", func(tx *Tx) error {
 		runs, err := tx.FindRuns(h.t.Context(), fmt.Sprint(id))
@@ -238,8 +233,11 @@ func (h *history) refund() {
 	}
 	switch {
 	case h.m.jobs[id].unfinished:
-		for q := range charged {
-			h.m.pinned[[2]int{id, q}] += cmp.Or(hours, left) * (charged[q] - back[q]) / left
+		if h.m.refunds[id] += cmp.Or(hours, left); h.m.named[id] == nil {
+			h.m.named[id] = map[line]float64{}
+		}
+		for l := range charged {
+			h.m.named[id][line{quarter: l.quarter, pool: l.pool}] += cmp.Or(hours, left) * (charged[l] - back[l]) / left
 		}
 	case hours > 0:
 		h.m.refunds[id] += hours
@@ -277,7 +275,7 @@ func TestAgainstAModel(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			m := &model{
-				jobs: map[int]modelJob{}, refunds: map[int]float64{}, pinned: map[[2]int]float64{}, closed: map[int]bool{},
+				jobs: map[int]modelJob{}, refunds: map[int]float64{}, named: map[int]map[line]float64{}, closed: map[int]bool{},
 				posted: map[line]float64{}, balances: map[line]float64{},
 				upgraded: [3]int{999, 999, 999}, owner: [3]string{"a", "b"}, factor: 1, last: 3,
 			}

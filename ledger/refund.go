@@ -18,10 +18,10 @@ type Portion struct {
 	Millionths int64
 }
 
-// refundable is the charge of a finished run, or one quarter's of a run that is still going.
+// refundable is the charge of a finished run, or that in one quarter and pool of a run that is still going.
 type refundable struct {
 	run               RunID
-	quarter           string // empty for a finished run
+	quarter, pool     string // empty for a finished run
 	charged, refunded event.Amount
 }
 
@@ -56,11 +56,12 @@ func (t *Tx) Refund(ctx context.Context, ids []RunID, portion Portion) (total ev
 		running += r.left()
 		amount := share(want, running, left) - total
 		// A job that is still running goes on paying for the rest of its time.
-		whole := portion == Portion{} && r.quarter == ""
+		whole := portion.Amount == 0 && portion.Millionths%million == 0 && r.quarter == ""
 		if total += amount; amount == 0 && !whole {
 			continue
 		}
-		if err := t.db.Exec(ctx, "insert into books.refunds values (?, ?, ?, ?, ?)", t.batch, int64(r.run), int64(amount), whole, r.quarter); err != nil {
+		err := t.db.Exec(ctx, "insert into books.refunds values (?, ?, ?, ?, ?, ?)", t.batch, int64(r.run), int64(amount), whole, r.quarter, r.pool)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -82,7 +83,7 @@ func (t *Tx) refundable(ctx context.Context, ids []RunID, portion Portion) ([]re
 			return nil, fmt.Errorf("it was charged in %s, which do not add up; give --percent", strings.Join(units, " and "))
 		}
 	}
-	return duck.All(ctx, t.db, func(r *refundable) []any { return []any{&r.run, &r.quarter, &r.charged, &r.refunded} }, script("refundable"))
+	return duck.All(ctx, t.db, func(r *refundable) []any { return []any{&r.run, &r.quarter, &r.pool, &r.charged, &r.refunded} }, script("refundable"))
 }
 
 // share returns amount x part / whole, rounded down. The part is at most the whole.

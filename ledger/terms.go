@@ -67,7 +67,8 @@ var days = duck.Table[day]{Name: "books.days", Columns: []duck.Column[day]{
 func (t *Tx) storeTerms(ctx context.Context) error {
 	cal := t.policy.Calendar
 	quarters, err := duck.All(ctx, t.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
-		"select distinct unnest([quarter, posted]) from books.totals union select quarter from books.closings")
+		`select distinct unnest([quarter, posted]) from books.totals group by kind, quarter, posted, group_name, pool having sum(amount) <> 0
+		union select quarter from books.closings`)
 	if err != nil {
 		return err
 	}

@@ -154,10 +154,10 @@ func (t *Tx) checkCalendar(ctx context.Context, last batch) error {
 	}
 	t.staleFrom = 0
 	fixed, err := duck.Value[bool](ctx, t.db, `select count(*) > 0 from (
-		select quarter from books.closings union all select quarter from books.refunds where quarter <> '' union all
+		select quarter from books.closings union all
 		select quarter from books.totals where kind in ('grant', 'transfer') group by quarter, group_name, pool having sum(amount) <> 0)`)
 	if fixed {
-		return fmt.Errorf("first_month cannot change once a quarter is closed, or has a grant, a transfer or a refund of a running job; put it back to %d", last.firstMonth)
+		return fmt.Errorf("first_month cannot change once a quarter is closed, or has a grant or a transfer; put it back to %d", last.firstMonth)
 	}
 	return err
 }

@@ -1,11 +1,8 @@
--- A run that is still going has a row for each quarter, since its later use must not draw the refund away from them.
-with going as (select run from books.runs where unfinished and books.live(since, until) and run in (from staged()))
-select run, if(run in (from going), quarter, '') as pinned,
+-- A run that is still going has a row for each quarter and pool, since its later use must not draw the refund away from them.
+select run, if(going, quarter, '') as in_quarter, if(going, pool, '') as in_pool,
     coalesce(-sum(amount) filter (kind = 'charge'), 0)::bigint,
     coalesce(sum(amount) filter (kind = 'refund'), 0)::bigint
-from (
-    select run, quarter, kind, amount from books.entries where run in (from staged())
-    union all
-    select run, quarter, 'charge', 0 from books.charges where books.live(since, until) and run in (from staged())
-)
-group by run, pinned order by run, pinned
+from (select run, unfinished as going from books.runs where books.live(since, until) and run in (from staged()))
+left join (from books.entries where run in (from staged())) using (run)
+where not going or kind is not null
+group by run, in_quarter, in_pool order by all

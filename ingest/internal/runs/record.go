@@ -14,7 +14,7 @@ import (
 
 // Command is the export that gives every charge exactly.
 const Command = "SLURM_TIME_FORMAT=%s sacct --allusers --duplicates --parsable2 --noconvert -S START -E END -o " +
-	"JobID,JobIDRaw,Cluster,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,ElapsedRaw,Suspended,Timelimit," +
+	"JobID,JobIDRaw,Cluster,User,Account,Partition,QOS,State,Submit,Eligible,Start,End,ElapsedRaw,Constraints,Suspended,Timelimit," +
 	"NodeList,ReqTRES,AllocTRES,TotalCPU,MaxRSS,NTasks,Reservation,JobName"
 
 // NoJobs warns of an export that is sound but empty.

@@ -96,6 +96,8 @@ func (r *Record) fillFrom(other *event.Run) {
 		r.State = other.State
 	}
 	switch {
+	case r.Doubts&event.LimitUnknown != 0 && other.Doubts&event.LimitUnknown == 0 && other.Started() && other.TimeLimit == 0:
+		r.TimeLimit, r.Doubts = 0, r.Doubts&^event.LimitUnknown // it is known to have none
 	case r.Doubts&event.LimitUnknown != 0:
 		r.TimeLimit = max(r.TimeLimit, other.TimeLimit) // limits are mostly raised
 	case !r.Unfinished || other.End == r.End: // a limit may have been lifted since the shorter view
@@ -120,7 +122,7 @@ func (r *Record) takeSurerMemory(other *event.Run) {
 	const unsure = event.MemRounded | event.MemRequested
 	mine, theirs := r.Allocated.MemMiB, other.Allocated.MemMiB
 	switch {
-	case r.Doubts&event.MemRequested != 0 && other.Doubts&event.MemRequested == 0:
+	case r.Doubts&event.MemRequested != 0 && (other.Doubts&event.MemRequested == 0 || mine == 0):
 		r.Allocated.GPUs = cmp.Or(r.Allocated.GPUs, other.Allocated.GPUs)
 	case r.Doubts&event.MemRounded != 0 && other.Doubts&unsure == 0 && max(mine-theirs, theirs-mine) <= max(6, theirs/200):
 		r.Requested.MemMiB = cmp.Or(other.Requested.MemMiB, r.Requested.MemMiB)

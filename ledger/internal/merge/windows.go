@@ -36,7 +36,8 @@ func isWindow(earlier, later *Record) bool {
 	case a.From == b.From && earlier.Windows != "":
 		return !finished || b.Until >= a.Until || later.endMayBeCut()
 	case a.From == b.From:
-		return finished && later.Doubts&event.EndCut != 0 && later.State == earlier.State && b.Until < a.Until
+		sameState := later.State == earlier.State || later.State == event.Unknown || earlier.State == event.Unknown
+		return finished && later.Doubts&event.EndCut != 0 && sameState && b.Until < a.Until
 	case finished && earlier.Windows == "" && a.Length() == b.Length() && a.Clip(b).Length() > 0:
 		return (earlier.Doubts|later.Doubts)&event.EndCut != 0 // else a run that was moved whole
 	}

@@ -27,10 +27,6 @@ create or replace macro books.overdue(start, submit, finish, suspended, time_lim
 create or replace macro books.run_seconds(start, submit, finish, suspended, time_limit, unfinished) as
     greatest(0, least(finish - suspended, if(unfinished, start + nullif(time_limit, 0), null)) - greatest(start, submit));
 
--- One part's share of an amount, given the parts' running sum and total. The shares sum exactly.
-create or replace macro books.spread(amount, part, running, total) as
-    if(total = 0, 0, amount * running // total - amount * (running - part) // total);
-
 create or replace view books.exact_balances as
 with sums as (
     select posted, group_name, pool,
@@ -39,9 +35,11 @@ with sums as (
         sum(amount)::bigint - allocated + used as adjusted
     from books.totals where since <= books.as_of() group by posted, group_name, pool
 )
-select posted as quarter, group_name, s.pool, allocated, used, adjusted, coalesce(unit, 'core-hours') as unit,
+select posted as quarter, group_name, s.pool, allocated, used, adjusted, coalesce(unit, last_unit, 'core-hours') as unit,
     posted in (select quarter from books.closings where since <= books.as_of()) as closed
 from sums s left join books.pools p on p.quarter = s.posted and p.pool = s.pool and books.live(p.since, p.until)
+-- A pool that has left the policy can still get a correction.
+left join (select pool, arg_max(unit, since) as last_unit from books.pools where since <= books.as_of() group by pool) l on l.pool = s.pool
 where allocated <> 0 or used <> 0 or adjusted <> 0;
 
 -- Each version of a node with the time for which it holds.

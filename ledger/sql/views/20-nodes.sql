@@ -62,7 +62,7 @@ with seen as (
     from books.node_use where since <= books.as_of() group by all
 )
 select cluster, node, quarter, owner, capacity::bigint as capacity, coalesce(held, 0)::bigint as used, coalesce(by_guests, 0)::bigint as guest_used,
-    -- A draining node still runs jobs, and that time is used, not down.
+    -- Use is kept by the quarter, so jobs that ran during an outage lessen it only where no idle time is left.
     greatest(0, least(coalesce(outage, 0), capacity - used))::bigint as down, (capacity - used - down)::bigint as idle
 from capacity left join outage using (cluster, node, quarter, owner) left join held using (cluster, node, quarter, owner);
 
@@ -72,7 +72,7 @@ from capacity left join outage using (cluster, node, quarter, owner) left join h
 -- node_utilisation.used: Cores held by jobs, busy or not, and whatever they were charged
 -- node_utilisation.guest_used: The part of used that was not the owner's
 -- node_utilisation.idle: Cores that no job held; negative if the inventory is too small for the jobs
--- node_utilisation.down: Cores that no job held because the node was down or drained
+-- node_utilisation.down: Cores x the hours that the node was down or drained, and at most what no job held
 create or replace view node_utilisation as
 select cluster, node, quarter, nullif(u.owner, '') as owner, books.hours(u.capacity) as capacity, books.hours(u.used) as used,
     books.hours(u.guest_used) as guest_used, books.hours(u.idle) as idle, books.hours(u.down) as down

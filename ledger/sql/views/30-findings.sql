@@ -72,8 +72,10 @@ select run, kind, stake,
         else 'On nodes with hyperthreads, --mem-per-cpu counts every thread of a core. Turn the extra threads off, or ask with --mem.'
     end as advice,
     case kind
-        when 'idle-cores' then if(tasks > 1 or nodes > 1, format('#SBATCH --nodes={} --ntasks={}', ceil(nodes * cores_needed / cores)::bigint, cores_needed),
-            format('#SBATCH --ntasks=1 --cpus-per-task={}', cores_needed))
+        when 'idle-cores' then case
+            when tasks <= 1 and nodes <= 1 then format('#SBATCH --ntasks=1 --cpus-per-task={}', cores_needed)
+            when gpus > 0 then format('#SBATCH --cpus-per-task={}', ceil(cores_needed / greatest(tasks, nodes))::bigint) -- its GPUs need the nodes
+            else format('#SBATCH --nodes={} --ntasks={}', ceil(nodes * cores_needed / cores)::bigint, cores_needed) end
         when 'unused-memory' then format('#SBATCH --mem={}G', gib_needed)
         else '#SBATCH --hint=nomultithread'
     end as fix,
@@ -83,10 +85,12 @@ from found where books.worth_telling(stake);
 -- Nodes that the request named are wanted, so only a record that gives the request can show scattering.
 create or replace view books.scattered_findings as
 with spread as (
-    select *, ceil(nodes * greatest(held, memory * least(1, nullif(req_mem_mib, 0) / nullif(mem_mib, 0)), if(req_mem_mib = 0, memory, 0)) / node_cores - 0.001) as by_size
+    select *, ceil(nodes * greatest(held, memory * least(1, nullif(req_mem_mib, 0) / nullif(mem_mib, 0)), if(req_mem_mib = 0, memory, 0)) / node_cores - 0.001) as by_size,
+        -- A task cannot be split between nodes.
+        if(tasks >= nodes, ceil(tasks / greatest(1, floor(node_cores / nodes / (held / tasks) + 0.001))), 0) as by_tasks
     from books.measured_runs where req_nodes > 0 and nodes > req_nodes and not unknown_size
 ), sized as (
-    select s.*, greatest(by_size, req_nodes, ceil(s.gpus / nullif(v.gpus, 0)))::bigint as needed, s.held * (1 - needed / nodes) as stake
+    select s.*, greatest(by_size, by_tasks, req_nodes, ceil(s.gpus / nullif(v.gpus, 0)))::bigint as needed, s.held * (1 - needed / nodes) as stake
     from spread s left join books.node_versions v
         on v.cluster = s.cluster and v.node = if(s.gpus > 0, books.hosts(node_list)[1], '') and start >= v.from_time and start < v.until_time
 )
@@ -97,11 +101,12 @@ select run, 'scattered' as kind, stake,
     cluster, job_id, job_name, user_name, group_name, quarter, finish
 from sized where books.worth_telling(stake);
 
--- A load average covers all jobs on a node, so a low one is proof against each of them. It needs five minutes to rise.
+-- A load average covers all jobs on a node, so a low one is proof against each of them. It needs five minutes to rise,
+-- and does not show the work of GPUs.
 create or replace view books.idle_node_findings as
 with seen as (
     select run, cluster, time, cores / nodes as cores_each, unnest(books.hosts(node_list)) as node
-    from (select *, unnest(range(start // 86400, finish // 86400 + 2)) as day from books.measured_runs where nodes > 1 and cores >= 4 * nodes and suspended = 0)
+    from (select *, unnest(range(start // 86400, finish // 86400 + 2)) as day from books.measured_runs where nodes > 1 and cores >= 4 * nodes and suspended = 0 and gpus = 0)
     join (select distinct cluster, time, time // 86400 as day from books.samples where since <= books.as_of()) using (cluster, day)
     where time >= start + 300 and time <= finish + if(unfinished, 3600, -1) -- scontrol may be run a little after sacct
 ), snapshots as (

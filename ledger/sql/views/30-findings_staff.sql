@@ -7,7 +7,7 @@ where coalesce(h.group_name, '') = '';
 -- One-node runs on a node with more weight, and more memory, GPUs or CPUs, than a kind of node that would have served.
 create or replace view books.heavy_runs as
 with kinds as (
-    select cluster, weight, cpus, mem_mib, gpus, features, from_time, until_time, list(node) as names from books.public_nodes group by all
+    select cluster, weight, cpus, mem_mib, gpus, gpu_type, features, from_time, until_time, list(node) as names from books.public_nodes group by all
 )
 select r.run, r.cluster, start, r.cpus, r.mem_mib, r.gpus, n.weight, n.mem_mib as node_mib, n.gpus as node_gpus, k.weight as lighter,
     k.cpus as has_cpus, k.mem_mib as has_mib, k.gpus as has_gpus, names
@@ -15,6 +15,7 @@ from books.runs r
 join books.public_nodes n on n.cluster = r.cluster and n.node = r.node_list and start >= n.from_time and start < n.until_time
 join kinds k on k.cluster = r.cluster and k.weight < n.weight and (k.mem_mib < n.mem_mib or k.gpus < n.gpus or k.cpus < n.cpus)
     and start >= k.from_time and start < k.until_time and k.cpus >= r.cpus and k.mem_mib >= r.mem_mib and k.gpus >= r.gpus
+    and (r.gpus = 0 or k.gpu_type = n.gpu_type)
 where books.live(r.since, r.until) and start > 0 and reservation = '' and books.worth_telling(1000 * r.cpus * (finish - start))
     and list_has_all(string_split(k.features, ','), regexp_extract_all(constraints, '[\w.-]+'));
 
@@ -54,7 +55,7 @@ select run, 'heavy-node' as kind, held as stake,
 from books.lighter_room join books.measured_runs using (run) where books.worth_telling(held);
 
 create or replace view books.runaway_findings as
-select run, 'runaway' as kind, held / millis * 1000 * (finish - start - suspended - time_limit) as stake,
+select run, 'runaway' as kind, held / (seconds - suspended) * (finish - start - suspended - time_limit) as stake,
     format('It is still listed as running, {:,.0f} hours past its time limit.', (finish - start - suspended - time_limit) / 3600) as evidence,
     'Its end was probably never recorded. It is charged only to its limit, but sreport goes on counting it.' as advice,
     'sacctmgr show runawayjobs' as fix,
@@ -63,9 +64,10 @@ from (
     select run, cluster, job_id, job_name, user_name, start, finish, suspended, time_limit
     from books.runs where books.live(since, until) and unfinished and books.overdue(start, submit, finish, suspended, time_limit)
 ) join (
-    select run, max(quarter) as quarter, max(group_name) as group_name, sum(cores) as held, 1000 * (max(until_time) - min(from_time)) as millis
-    from books.charges where books.live(since, until) group by run having max(until_time) > min(from_time)
-) using (run);
+    select run, max(quarter) as quarter, max(group_name) as group_name, sum(cores) as held, max(until_time) - min(from_time) as seconds
+    from books.charges where books.live(since, until) group by run
+) using (run)
+where seconds > suspended;
 
 create or replace view books.node_findings as
 select null::bigint as run, 'untracked-memory' as kind, sum(cores)::bigint as stake,

@@ -120,7 +120,8 @@ func (s *Statement) costTable(page *wb.Sheet) {
 	for _, c := range sumCostsBy(s.costs, func(c ledger.Cost) string { return c.CostCentre }) {
 		payer := "Paid by " + cmp.Or(c.CostCentre, s.Name())
 		// A share that changed between the quarters billed is left unsaid.
-		if !slices.ContainsFunc(s.costs, func(o ledger.Cost) bool { return o.CostCentre == c.CostCentre && o.Percent != c.Percent }) && c.Percent != 100 {
+		alike := slices.DeleteFunc(slices.Clone(s.costs), func(o ledger.Cost) bool { return o.CostCentre != c.CostCentre || o.Percent != c.Percent })
+		if len(alike) == len(lines) && c.Percent != 100 {
 			payer += fmt.Sprintf(" (%s%%)", words.Exact(c.Percent, 4))
 		}
 		page.WideRow(6, []wb.Cell{0: wb.Text(payer), 6: money(c)}...)

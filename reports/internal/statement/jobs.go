@@ -72,7 +72,9 @@ func jobNote(r *ledger.ChargedRun) string {
 
 func (s *Statement) rulesSheet(b *wb.Book) {
 	t := b.Table(wb.Layout{
-		Name: "Rules", Title: "Rules that changed a price", Note: "The centre's rules that the notes on the Jobs sheet name. Cores, CPUs, GPUs and memory are what the job held.",
+		Name: "Rules", Title: "Rules that changed a price",
+		Note: "The centre's rules that the notes on the Jobs sheet name. Cores, CPUs, GPUs and memory are what the job held. " +
+			"Where a job's nodes fall under several rules, its note names the one for the largest part.",
 		Columns: []wb.Column{{Name: "Rule", Width: 22, Wrap: true}, {Name: "Jobs", Width: 9, Format: wb.Whole}, {Name: "How it prices", Width: 70, Wrap: true}},
 	})
 	for _, r := range s.rules {

@@ -87,8 +87,10 @@ create table books.node_use (
     owner text not null, guest boolean not null, cores bigint not null
 );
 
--- Refunds as staff ordered them. A whole one follows the charge. That of a run still going names its quarter.
-create table books.refunds (since integer not null, run bigint not null, amount bigint not null, whole boolean not null, quarter text not null);
+-- Refunds as staff ordered them. A whole one follows the charge. That of a run still going names its quarter and pool.
+create table books.refunds (
+    since integer not null, run bigint not null, amount bigint not null, whole boolean not null, quarter text not null, pool text not null
+);
 
 -- What is posted. An amount in the group's favour is positive.
 
