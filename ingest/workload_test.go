@@ -93,11 +93,21 @@ func TestMistakesInTablesAreNamed(t *testing.T) {
 		head + "1,0,5,\n\n1,0,5,":                `w:4: job_id "1" is already taken`,
 		head + "1,0,5,\n2,2026-01-01,5,":         "w:3: submit: give dates in every row",
 		head + "1,0,5,\"-n1\n2,0,5,-n1\n3,0,5,x": "w:2: a cell runs on over the next lines",
+		head + "1,0,5,#NAME?":                    `w:2: options: "#NAME?" holds none`,
+		"submit,run_time,options,note\n0,5,,\"urgent\" they say\n1,5,,": "w:2: a cell runs on over the next lines",
+		"submit,run_time,options,user\n0,5,-p a,b -n8":                  `w:2: "b -n8" is no user or account`,
 	} {
 		w, err := readWorkload(table)
 		if got := fmt.Sprint(err, w.Unreadable, w.Warnings); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", table, got, want)
 		}
+	}
+}
+
+func TestOptionsPastedFromAScript(t *testing.T) {
+	w, err := readWorkload("submit,run_time,options\n0,5,#SBATCH -N2 #SBATCH -n8")
+	if got := listJobs(w); err != nil || got != "1@0 run 5 limit 0 tasks 8" {
+		t.Error(got, err)
 	}
 }
 

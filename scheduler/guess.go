@@ -18,7 +18,10 @@ type guesser struct {
 type asked struct {
 	partition, constraint string
 	event.Resources
-	anyNodes, exclusive, noRequeue bool
+	threads                         int64 // to a task, if more than one
+	sockets                         cluster.Distribution
+	anyNodes, exclusive, noRequeue  bool
+	memoryIsPerNode, memoryIsPerCPU bool // where the record shows which
 }
 
 func newGuesser(c *cluster.Cluster) *guesser {
@@ -31,20 +34,48 @@ func newGuesser(c *cluster.Cluster) *guesser {
 
 func (g *guesser) request(run *event.Run, noRequeue bool) *cluster.Request {
 	a := asked{partition: run.Partition, constraint: run.Constraints, Resources: run.Allocated, noRequeue: noRequeue}
-	if want := run.Requested; want.CPUs > 0 {
-		// With --ntasks alone, Slurm records the fewest nodes that would do, and may give more.
-		a.anyNodes = want.Nodes < a.Nodes
-		if p := g.Partition(run.Partition); want.CPUs < a.CPUs && g.hadWholeNodes(run) {
-			a.exclusive = p != nil && !p.WholeNodes && g.Selection.Unit != cluster.ByNode
-			if a.CPUs, a.GPUs = want.CPUs, want.GPUs; !a.exclusive {
-				a.MemMiB = cmp.Or(want.MemMiB, a.MemMiB)
-			}
+	want, p := run.Requested, g.Partition(run.Partition)
+	// With --ntasks alone, Slurm records the fewest nodes that would do, and may give more.
+	a.anyNodes = want.CPUs > 0 && want.Nodes < a.Nodes
+	switch roundedUp := want.CPUs > 0 && want.CPUs < a.CPUs; {
+	case roundedUp && g.hadWholeNodes(run):
+		a.exclusive = p != nil && !p.WholeNodes && g.Selection.Unit != cluster.ByNode
+		a.memoryIsPerNode = a.exclusive || a.MemMiB > 0 && a.MemMiB*want.Nodes == want.MemMiB*a.Nodes
+		a.memoryIsPerCPU = !a.memoryIsPerNode && a.MemMiB*want.CPUs == want.MemMiB*a.CPUs && want.MemMiB%want.CPUs == 0
+		if a.CPUs, a.GPUs = want.CPUs, want.GPUs; !a.memoryIsPerNode {
+			a.MemMiB = cmp.Or(want.MemMiB, a.MemMiB)
 		}
+	case roundedUp && g.Selection.Unit == cluster.BySocket:
+		a.CPUs, a.memoryIsPerNode = want.CPUs, true
+	case g.Selection.Unit == cluster.BySocket:
+		a.sockets = cluster.Block // or its tasks would be dealt out over more of them
+	}
+	if g.Selection.OneTaskPerCore || !g.Selection.TrackMemory {
+		g.fitToNode(&a, run)
 	}
 	if g.requests[a] == nil {
 		g.requests[a] = a.request()
 	}
 	return g.requests[a]
+}
+
+// fitToNode makes the guesses that depend on the run's first node.
+func (g *guesser) fitToNode(a *asked, run *event.Run) {
+	names, _ := hostlist.Expand(run.NodeList)
+	if len(names) == 0 || g.nodes[names[0]] == nil {
+		return
+	}
+	node := g.nodes[names[0]]
+	// Where a task has a core to itself, its threads must not come back as tasks.
+	if g.Selection.OneTaskPerCore && a.CPUs == run.Allocated.CPUs {
+		a.threads = int64(node.CPUsPerCore())
+	}
+	// Memory that is not tracked shows only in the request. A job that asks for none is recorded with a whole node's.
+	if want := run.Requested; run.Allocated.MemMiB == 0 {
+		if a.MemMiB = want.MemMiB; want.MemMiB >= max(1, want.Nodes)*node.UsableMiB() {
+			a.MemMiB = 0
+		}
+	}
 }
 
 func (g *guesser) hadWholeNodes(run *event.Run) bool {
@@ -61,16 +92,22 @@ func (g *guesser) hadWholeNodes(run *event.Run) bool {
 
 func (a asked) request() *cluster.Request {
 	nodes, cpus := max(1, a.Nodes), max(1, a.Nodes, a.CPUs)
-	r := &cluster.Request{Partition: a.partition, Tasks: int(cpus), Exclusive: a.exclusive, NoRequeue: a.noRequeue}
+	tasks := cpus
+	if a.threads > 1 {
+		tasks = max(nodes, cpus/a.threads)
+	}
+	r := &cluster.Request{Partition: a.partition, Tasks: int(tasks), Exclusive: a.exclusive, NoRequeue: a.noRequeue, SocketDistribution: a.sockets}
 	// A constraint that cannot be followed only widens the choice of nodes.
 	r.Constraint, _ = cluster.ParseConstraint(a.constraint)
 	if !a.anyNodes {
 		r.MinNodes, r.MaxNodes = int(nodes), int(nodes)
 	}
-	switch even := !a.anyNodes && cpus%nodes == 0; {
+	switch even := !a.anyNodes && tasks%nodes == 0; {
+	case even && a.memoryIsPerCPU:
+		r.TasksPerNode, r.MemPerCPUMiB = int(tasks/nodes), a.MemMiB/cpus
 	case even && a.MemMiB%nodes == 0:
-		r.TasksPerNode, r.MemPerNodeMiB = int(cpus/nodes), a.MemMiB/nodes
-	case a.MemMiB%cpus == 0 && !a.exclusive:
+		r.TasksPerNode, r.MemPerNodeMiB = int(tasks/nodes), a.MemMiB/nodes
+	case a.MemMiB%cpus == 0 && !a.memoryIsPerNode:
 		r.MemPerCPUMiB = a.MemMiB / cpus
 	default:
 		r.MemPerNodeMiB = a.MemMiB / nodes

@@ -86,7 +86,7 @@ func (h *History) add(runs []*event.Run, guess *guesser) {
 	}
 	job.Request = guess.request(first, last.State == event.Preempted || last.State == event.NodeFail)
 	if p := guess.Partition(first.Partition); p != nil {
-		job.AccountAdmitted = !p.Admits(job.Account)
+		job.AccountAdmitted, job.LimitAdmitted = !p.Admits(job.Account), p.MaxSeconds > 0 && job.LimitSeconds > p.MaxSeconds
 		if job.LimitSeconds == 0 && p.DefaultSeconds > 0 && job.RunSeconds > p.DefaultSeconds { // so it did not have the default
 			job.LimitSeconds = cmp.Or(p.MaxSeconds, cluster.Unlimited)
 		}

@@ -119,3 +119,45 @@ func TestResubmittedHistoryRepeatsItself(t *testing.T) {
 		t.Errorf("the workload should be preempted and time out: %+v", summary)
 	}
 }
+
+// However the cluster rounds a request up, asking again for what the record shows must get the same.
+func TestResubmittedJobsGetWhatTheyHad(t *testing.T) {
+	const table = `submit,run_time,options
+0,10,-n1
+100,10,-n3
+200,10,-n2 -c2 --mem=3000
+300,10,-N2 -n2 --mem-per-cpu=500
+400,10,-n10 --mem=9000
+500,10,-N1 -n2 --exclusive --mem=2000
+`
+	for selection, partition := range map[string]string{
+		"CR_Core_Memory": "NO", "CR_Core_Memory,CR_ONE_TASK_PER_CORE": "NO", "CR_Socket_Memory": "NO", "CR_Core": "NO", "CR_CPU_Memory": "EXCLUSIVE",
+	} {
+		s := scheduler.Simulation{Policy: scheduler.FCFS, Cluster: readCluster(t, "SelectType=select/cons_tres\nSelectTypeParameters="+selection+
+			"\nDefMemPerCPU=1000\nNodeName=n[1-4] Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=16000\nPartitionName=all Nodes=ALL Default=YES OverSubscribe="+partition)}
+		_, runs := simulate(t, s, readJobs(t, table))
+		_, again := simulate(t, s, scheduler.Resubmit(s.Cluster, runs).Jobs)
+		if len(runs) != 6 || !slices.EqualFunc(runs, again, func(a, b event.Run) bool { return a.Allocated == b.Allocated }) {
+			t.Errorf("%s:\n  had %+v\n gets %+v", selection, allocations(runs), allocations(again))
+		}
+	}
+}
+
+func allocations(runs []event.Run) (all []event.Resources) {
+	for _, r := range runs {
+		all = append(all, r.Allocated)
+	}
+	return all
+}
+
+func TestResubmittingKeepsARaisedLimitAndUntrackedMemory(t *testing.T) {
+	const conf = baseConf + "PartitionName=all Nodes=ALL Default=YES MaxTime=10\n"
+	history := scheduler.Resubmit(readCluster(t, strings.Replace(conf, "CR_Core_Memory", "CR_Core", 1)), []event.Run{{
+		JobID: "1", JobIDRaw: "1", State: event.Completed, Partition: "all", NodeList: "n1", Submit: origin, Start: origin, End: origin + 5000, TimeLimit: 6000,
+		Allocated: event.Resources{Nodes: 1, CPUs: 1}, Requested: event.Resources{Nodes: 1, CPUs: 1, MemMiB: 6000},
+	}})
+	_, runs := simulate(t, scheduler.Simulation{Cluster: readCluster(t, conf), Policy: scheduler.FCFS}, history.Jobs)
+	if len(runs) != 1 || runs[0].RunSeconds() != 5000 || runs[0].Allocated.MemMiB != 6000 {
+		t.Errorf("%+v", runs)
+	}
+}

@@ -137,6 +137,15 @@ var scenarios = []struct {
 	{name: "the owner waits out the grace time", conf: owners + "PreemptMode=CANCEL GraceTime=50", policy: scheduler.Slurm,
 		jobs: "0,100,-p guest -n2\n5,100,-p guest -n2\n20,10,-p own -n2",
 		want: "2 5-70 n1 PREEMPTED; 3 70-80 n1 COMPLETED; 1 0-100 n1 COMPLETED"},
+	{name: "no guest is let in ahead of an owner that waits out the grace time", policy: scheduler.EASY,
+		conf: strings.ReplaceAll(owners, "n1", "n[1-2]") + "PreemptMode=CANCEL GraceTime=300",
+		jobs: "0,9000,-p guest -n4 -t 600\n100,60,-p own -n8 -t 1\n200,1000,-p guest -n4 -t 200",
+		want: "1 0-400 n1 PREEMPTED; 2 400-460 n[1-2] COMPLETED; 3 460-1460 n1 COMPLETED"},
+	{name: "a promise to a guest does not bind an owner", conf: owners + "PreemptMode=CANCEL", policy: scheduler.Conservative,
+		jobs: "0,600,-p guest -n4 -t 10\n10,600,-p guest -n4 -t 10\n100,1200,-p own -n4 -t 20",
+		want: "1 0-100 n1 PREEMPTED; 3 100-1300 n1 COMPLETED; 2 1300-1900 n1 COMPLETED"},
+	{name: "one unknown partition fails the list", conf: plain, policy: scheduler.FCFS,
+		jobs: "0,10,-p all,none", want: `1: there is no partition "none"`},
 	{name: "and the exempt time", conf: "PreemptExemptTime=1:00\n" + owners + "PreemptMode=CANCEL", policy: scheduler.FCFS,
 		jobs: "0,100,-p guest -n4\n20,10,-p own -n2", want: "1 0-60 n1 PREEMPTED; 2 60-70 n1 COMPLETED"},
 	{name: "no guest dies in vain", conf: owners + "PreemptMode=CANCEL", policy: scheduler.Slurm,
@@ -218,5 +227,28 @@ func TestLoadAddsUp(t *testing.T) {
 	result := expect(t, s, "submit,run_time,options\n0,100,--mem=6000", "1 0-100 n1 COMPLETED")
 	if want := (scheduler.Load{Busy: 100, Stranded: 200, Idle: 1140, Down: 160}); result.Load != want {
 		t.Errorf("got %+v, want %+v", result.Load, want)
+	}
+}
+
+// The plan promises these jobs GPUs that the allocator cannot give them, and each promise pushes the other ahead.
+func TestPromisesThatCannotBeKeptDoNotChaseEachOther(t *testing.T) {
+	c := readCluster(t, `SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+GresTypes=gpu
+NodeName=n[1-3] Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=8000 Feature=a
+NodeName=n[4-6] Sockets=1 CoresPerSocket=6 RealMemory=16000 Gres=gpu:a:1,gpu:b:1 Feature=b
+PartitionName=g Nodes=ALL Default=YES
+PartitionName=o Nodes=n[2-5] PriorityTier=5`)
+	c.Selection.Tree = true
+	c.Switches = []cluster.Switch{
+		{Name: "a", Nodes: []string{"n1", "n2"}}, {Name: "b", Nodes: []string{"n3", "n4", "n5", "n6"}}, {Name: "top", Switches: []string{"a", "b"}},
+	}
+	result, _ := simulate(t, scheduler.Simulation{Cluster: c, Policy: scheduler.Conservative}, readJobs(t, `submit,run_time,options
+819,2000,-n12 -t 60 --gpus=3 -C [a|b] -N2
+1262,10,-n7 -t 60 --gres=gpu:a:1 --gpus=3
+1592,10,-n7 -t 20 --gres=gpu:1
+1966,2000,-n2 -t 60 --gpus=3 -p o -c2`))
+	if sum := scheduler.Summarise(result.Outcomes); sum.Jobs != 4 {
+		t.Errorf("%+v", result.Outcomes)
 	}
 }

@@ -32,6 +32,8 @@ type Submission struct {
 
 	// AccountAdmitted says that the partition accepts the account even though slurm.conf does not list it, as for a child of a listed one.
 	AccountAdmitted bool
+	// LimitAdmitted says that staff raised its time limit past the partition's MaxTime.
+	LimitAdmitted bool
 
 	RunSeconds int64
 	EndState   string // how it ends if nothing stops it; empty for COMPLETED

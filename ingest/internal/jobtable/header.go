@@ -99,8 +99,12 @@ func (h header) cells(row []string) (cell [columns]string, err error) {
 		return cell, fmt.Errorf("the row has %d cells and the header %d", len(row), len(h.order))
 	}
 	for i, text := range row {
-		if strings.ContainsAny(text, "\r\n") && h.order[i] != columns {
+		// An ignored column may hold several lines, but not ones that look like rows.
+		if _, rest, broken := strings.Cut(text, "\n"); broken && (h.order[i] != columns || strings.Count(rest, string(h.separator)) >= 2) {
 			return cell, errors.New("a cell runs on over the next lines; close its quotes")
+		}
+		if (h.order[i] == colUser || h.order[i] == colAccount) && strings.Contains(text, " -") {
+			return cell, fmt.Errorf("%.40q is no user or account; put quotes round options that contain %q", text, h.separator)
 		}
 		if h.order[i] != columns {
 			cell[h.order[i]] = strings.TrimSpace(text)

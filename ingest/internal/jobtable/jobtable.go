@@ -157,7 +157,11 @@ func (r *reader) add(job cluster.Submission) error {
 
 func (r *reader) request(options string) (*cluster.Request, error) {
 	if r.requests[options] == nil {
-		request, err := r.ParseRequest(strings.TrimPrefix(options, "sbatch "))
+		words := strings.ReplaceAll(strings.TrimPrefix(options, "sbatch "), "#SBATCH", " ")
+		if strings.HasPrefix(words, "#") {
+			return nil, fmt.Errorf("options: %.40q holds none; if a spreadsheet took them for a formula, make the column text", options)
+		}
+		request, err := r.ParseRequest(words)
 		if err != nil {
 			return nil, fmt.Errorf("options: %w", err)
 		}

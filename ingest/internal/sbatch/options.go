@@ -28,11 +28,11 @@ func init() {
 	options = slices.Concat(modelled,
 		family(nameIt, required, "batch cluster-constraint clusters/M core-spec/S cores-per-socket extra-node-info/B gpus-per-socket "+
 			"gres-flags licenses/L nodefile/F ntasks-per-gpu ntasks-per-socket prefer reservation segment sockets-per-node "+
-			"thread-spec tmp tres-per-task resources begin/b deadline dependency/d"),
+			"thread-spec tmp tres-per-task resources begin/b deadline dependency/d time-min"),
 		family(nameIt, none, "overcommit/O oversubscribe/s use-min-nodes consolidate-segments spread-segments hold/H"),
 		family(nil, required, "acctg-freq bb bbf chdir/D comment container container-id cpu-freq delay-boot "+
 			"error/e export export-file extra gid gpu-bind gpu-freq input/i kill-on-invalid-dep mail-type mail-user "+
-			"mcs-label mem-bind network open-mode output/o power priority profile signal time-min tres-bind tres-freq uid "+
+			"mcs-label mem-bind network open-mode output/o power priority profile signal tres-bind tres-freq uid "+
 			"wait-all-nodes wckey workdir wrap"),
 		family(nil, optional, "get-user-env no-kill/k oom-kill-step propagate"),
 		family(nil, none, "ignore-pbs parsable quiet/Q reboot stepmgr test-only verbose/v wait/W"),

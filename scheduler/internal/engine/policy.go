@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"corehours/ledger/calendar"
 	"corehours/scheduler/internal/plan"
 )
@@ -64,6 +66,9 @@ func (p *conservative) schedule(n news) {
 	if !all && !n.arrived {
 		return
 	}
+	for _, w := range p.queue.fresh {
+		p.revokeBelow(w.tier)
+	}
 	wake, ahead := calendar.Forever, false
 	p.queue.sweep(func(w *waiter) bool {
 		if (all || w.hold.Parts == nil) && p.startOrPromise(w, ahead) {
@@ -74,7 +79,8 @@ func (p *conservative) schedule(n news) {
 		}
 		return true
 	})
-	if wake == calendar.Forever && p.running == 0 {
+	if p.running == 0 {
+		wake = calendar.Forever
 		p.breakDeadlock()
 	}
 	if wake != p.wake {
@@ -86,12 +92,29 @@ func (p *conservative) schedule(n news) {
 func (p *conservative) startOrPromise(w *waiter, backfilled bool) bool {
 	p.plan.Drop(w.hold)
 	w.hold = plan.Hold{}
-	if p.startBesideHolds(w, backfilled) || p.preemptBesideHolds(w) {
+	if p.startBesideHolds(w, backfilled) {
 		return true
+	}
+	if p.couldPreempt(w) {
+		if p.revokeBelow(w.tier); p.preemptBesideHolds(w) {
+			return true
+		}
 	}
 	w.hold, _ = p.view(w).Earliest(p.now, w.length(), calendar.Forever)
 	p.plan.Add(w.hold)
 	return false
+}
+
+// revokeBelow takes back the promises to lower tiers, which bind no higher one. They are made anew when their turn comes.
+func (p *conservative) revokeBelow(tier int) {
+	for _, w := range slices.Backward(p.queue.list) {
+		if w.tier >= tier {
+			return
+		} else if !w.gone {
+			p.plan.Drop(w.hold)
+			w.hold = plan.Hold{}
+		}
+	}
 }
 
 // breakDeadlock is for promises that the allocator cannot keep, since the plan counts resources and knows nothing

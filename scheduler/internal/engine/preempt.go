@@ -67,7 +67,10 @@ func (e *engine) preempt(w *waiter, avoid plan.Set) bool {
 			j.graced = true
 			e.endAt(j, ends, event.Preempted)
 		}
-		free = false
+		// The plan must know when the nodes come free, or backfill would go on giving the others to guests.
+		e.follow(j, j.run.Shares, (*plan.Plan).Vacate)
+		j.expected, free = min(j.expected, ends), false
+		e.follow(j, j.run.Shares, (*plan.Plan).Occupy)
 	}
 	if free {
 		e.start(w, shares, false)

@@ -79,7 +79,7 @@ func admit(job *cluster.Submission, p *cluster.Partition) (limit int64, err erro
 		return 0, fmt.Errorf("account %.60q may not use partition %s", account, p.Name)
 	}
 	limit = cmp.Or(job.LimitSeconds, job.Request.Seconds, p.DefaultSeconds, p.MaxSeconds)
-	if p.MaxSeconds > 0 && limit > p.MaxSeconds {
+	if p.MaxSeconds > 0 && limit > p.MaxSeconds && !job.LimitAdmitted {
 		return 0, fmt.Errorf("the time limit is longer than the %s that partition %s allows (MaxTime)", slurmvalue.Clock(p.MaxSeconds), p.Name)
 	}
 	return limit % cluster.Unlimited, nil // to the engine, zero is no limit
@@ -98,6 +98,9 @@ func (m *Nodes) resolve(address *cluster.Request) []resolved {
 			job, err := m.state.Prepare(r)
 			if err == nil {
 				shape = m.shape(job, &r)
+			} else if m.cluster.Partition(r.Partition) == nil { // sbatch refuses the whole list
+				m.byContent[content] = []resolved{{err: err}}
+				break
 			}
 			m.byContent[content] = append(m.byContent[content], resolved{shape, err})
 		}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -86,9 +87,14 @@ type trial struct {
 // Quote answers a request.
 func (d *Desk) Quote(r cluster.Request) Quote {
 	t := d.try(r)
-	d, victims := d.preempting(t)
-	if len(victims) > 0 {
-		t = d.tryIn(t.request)
+	var victims []string
+	for _, in := range d.inEachPartition(r) {
+		if t.outcome != Pending {
+			break
+		}
+		if d, victims = d.preempting(d.tryIn(in)); len(victims) > 0 {
+			t = d.tryIn(in)
+		}
 	}
 	q := Quote{Preempts: victims, Outcome: t.outcome, Reason: t.refusal, Nodes: []Node{}, Price: t.price, stateIsReal: d.StateIsReal}
 	q.NotModelled = slices.Concat(r.Unmodelled, d.State.Cluster().Unmodelled)
@@ -122,16 +128,24 @@ func startOptions(r cluster.Request) alloc.Options {
 	return alloc.Options{AnySwitches: r.SwitchWaitSeconds < 0}
 }
 
-// try places a request in the first of its partitions, by tier, where it starts, or else where it can wait.
-func (d *Desk) try(r cluster.Request) (best trial) {
+// inEachPartition returns the request in each of its partitions, by tier. One that does not exist is first, as it fails them all.
+func (d *Desk) inEachPartition(r cluster.Request) (each []cluster.Request) {
 	tier := func(name string) int {
-		return cmp.Or(d.State.Cluster().Partition(name), &cluster.Partition{}).PriorityTier
+		return cmp.Or(d.State.Cluster().Partition(name), &cluster.Partition{PriorityTier: math.MaxInt}).PriorityTier
 	}
 	names := strings.Split(r.Partition, ",")
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(tier(b), tier(a)) })
 	for _, r.Partition = range names {
-		t := d.tryIn(r)
-		if t.outcome == Started || d.State.Cluster().Partition(r.Partition) == nil {
+		each = append(each, r)
+	}
+	return each
+}
+
+// try places a request in the first of its partitions where it starts, or else where it can wait.
+func (d *Desk) try(r cluster.Request) (best trial) {
+	for _, in := range d.inEachPartition(r) {
+		t := d.tryIn(in)
+		if t.outcome == Started || d.State.Cluster().Partition(in.Partition) == nil {
 			return t
 		}
 		if best.outcome == "" || best.job == nil && (t.job != nil || t.outcome == Pending) {
