@@ -65,3 +65,8 @@ func (b *Books) Balances(ctx context.Context) ([]Balance, error) {
 		return []any{duck.ScanQuarter(&r.Quarter), &r.Group, &r.Pool, &r.Unit, &r.Closed, &r.Allocated, &r.Used, &r.Adjusted}
 	}, "select quarter, group_name, pool, unit, closed, allocated, used, adjusted from books.exact_balances order by 1, 2, 3")
 }
+
+// TopUps returns a quarter's balances as they stood after each change that added to their funds. All funds count as allocated.
+func (b *Books) TopUps(ctx context.Context, q calendar.Quarter) ([]Balance, error) {
+	return duck.All(ctx, b.db, func(r *Balance) []any { r.Quarter = q; return []any{&r.Group, &r.Pool, &r.Allocated, &r.Used} }, script("top_ups"), q.String())
+}

@@ -34,6 +34,8 @@ type Options struct {
 	Wait         time.Duration
 	Waiting      func(holder string)   // if not nil, is told when another writer has the lock
 	Progress     func(done, total int) // if not nil, is told how far repricing or verifying has come
+
+	AlsoWritten string // a folder that root hands back to the site's owner with the books
 }
 
 // Ledger is the books, open for writing.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -41,13 +42,25 @@ func (o Options) handBack() (err error) {
 	if errDir != nil || os.Geteuid() != 0 || info.Sys().(*syscall.Stat_t).Uid == 0 {
 		return errDir
 	}
-	owner := info.Sys().(*syscall.Stat_t)
-	for _, path := range []string{o.private(""), o.private(ledgerName), o.private("lock"), o.private(unpublishedName), o.snapshot()} {
-		if found, _ := os.Lstat(path); found != nil && found.Sys().(*syscall.Stat_t).Uid == 0 {
-			err = errors.Join(err, os.Lchown(path, int(owner.Uid), int(owner.Gid)))
-		}
+	// The owner can plant links and name any folder, so nothing outside the site's is touched.
+	root, err := os.OpenRoot(cmp.Or(o.Dir, "."))
+	if err != nil {
+		return err
 	}
-	return err
+	owner := info.Sys().(*syscall.Stat_t)
+	for _, path := range []string{o.private(""), o.snapshot(), o.AlsoWritten} {
+		name, _ := filepath.Rel(o.Dir, path)
+		if path == "" || name == "." || !filepath.IsLocal(name) {
+			continue
+		}
+		_ = fs.WalkDir(root.FS(), name, func(name string, _ fs.DirEntry, _ error) error {
+			if found, _ := root.Lstat(name); found != nil && found.Sys().(*syscall.Stat_t).Uid == 0 {
+				err = errors.Join(err, root.Lchown(name, int(owner.Uid), int(owner.Gid)))
+			}
+			return nil
+		})
+	}
+	return errors.Join(err, root.Close())
 }
 
 func (l *Ledger) publish(mode os.FileMode) error {

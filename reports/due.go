@@ -15,6 +15,7 @@ import (
 // earlier ones that failed, and low-balance notices.
 type Order struct {
 	Quarters []calendar.Quarter // in place of the last closed one; an open one goes as a draft
+	Earlier  []calendar.Quarter // beside the last closed one
 	Groups   []string
 	Again    bool // also the statements that have gone before
 
@@ -59,6 +60,11 @@ func (a Audience) Due(ctx context.Context, snap *ledger.Snapshot, order Order, p
 	if err != nil {
 		return nil, err
 	}
+	present := snap.Calendar.Quarter(calendar.At(now))
+	topUps, err := snap.TopUps(ctx, present)
+	if err != nil {
+		return nil, err
+	}
 	attempts := map[address][]ledger.Delivery{}
 	for _, d := range past {
 		attempts[addressOf(d)] = append(attempts[addressOf(d)], d)
@@ -71,8 +77,8 @@ func (a Audience) Due(ctx context.Context, snap *ledger.Snapshot, order Order, p
 		if first := i == 0 || balances[i-1].Quarter != b.Quarter || balances[i-1].Group != b.Group; first && !order.NoStatements {
 			statements = append(statements, a.statementsDue(b, order, slices.Contains(quarters, b.Quarter), attempts)...)
 		}
-		if !order.NoNotices && !b.Closed && b.Quarter == snap.Calendar.Quarter(calendar.At(now)) {
-			notices = append(notices, a.noticesDue(b, attempts)...)
+		if !order.NoNotices && !b.Closed && b.Quarter == present {
+			notices = append(notices, a.noticesDue(b, topUps, attempts)...)
 		}
 	}
 	return append(statements, notices...), nil
@@ -86,7 +92,7 @@ func (o Order) quarters(balances []ledger.Balance) ([]calendar.Quarter, error) {
 	}
 	for _, b := range slices.Backward(balances) {
 		if len(o.Quarters) == 0 && b.Closed {
-			return []calendar.Quarter{b.Quarter}, nil
+			return append(slices.Clone(o.Earlier), b.Quarter), nil
 		}
 	}
 	return o.Quarters, nil
@@ -121,8 +127,8 @@ func below(percent int64, funds, used event.Amount) bool {
 }
 
 // noticesDue gives the notice for the lowest threshold that a balance has passed. An earlier notice for that
-// or a lower one stands, until a top-up is large enough to have lifted the balance of its day over the threshold.
-func (a Audience) noticesDue(b ledger.Balance, attempts map[address][]ledger.Delivery) (due []ledger.Delivery) {
+// or a lower one stands, until a top-up has lifted the balance over the threshold.
+func (a Audience) noticesDue(b ledger.Balance, topUps []ledger.Balance, attempts map[address][]ledger.Delivery) (due []ledger.Delivery) {
 	funds := b.Allocated + b.Adjusted
 	passed := slices.DeleteFunc(slices.Clone(a.Thresholds), func(percent int64) bool { return !below(percent, funds, b.Used) })
 	watched := slices.Contains(a.Pools, b.Pool) || a.Pools == nil && b.Pool != event.Owner
@@ -134,7 +140,9 @@ func (a Audience) noticesDue(b ledger.Balance, attempts map[address][]ledger.Del
 		d.State, d.Detail = ledger.MailDue, ""
 		stands := false
 		for _, past := range attempts[addressOf(d)] {
-			toppedUp := funds > past.Funds && !below(d.Threshold, funds, past.Used)
+			toppedUp := funds > past.Funds && slices.ContainsFunc(topUps, func(then ledger.Balance) bool {
+				return then.Group == b.Group && then.Pool == b.Pool && then.Allocated > past.Funds && !below(d.Threshold, then.Allocated, max(then.Used, past.Used))
+			})
 			if past.State == ledger.MailFailed {
 				d.State, d.Detail = past.State, past.Detail
 			} else if d.State, d.Detail = ledger.MailDue, ""; past.Threshold <= d.Threshold && !toppedUp {

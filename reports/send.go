@@ -126,7 +126,7 @@ func (s *sending) attempt(ctx context.Context, letter post.Letter, d ledger.Deli
 		// Recorded first: after a crash, a message that may have gone must not look as if it had not.
 		failure = post.Server(s.Server).Send(ctx, message, func() error {
 			unsure := d
-			unsure.State, unsure.Detail = ledger.MailUnsure, "corehours stopped before the server answered"
+			unsure.State, unsure.Detail = ledger.MailUnsure, "the attempt was cut off before the server answered"
 			errRecord = s.record(unsure)
 			return errRecord
 		})

@@ -70,6 +70,8 @@ site file is missing, the one in the backup is written. Afterwards, load the exp
 		fmt.Fprintf(a.stdout, "Restored the books from %s.\n", args[0])
 		if keptAs != "" {
 			fmt.Fprintf(a.stdout, "The ledger that was there is now %s.\n", keptAs)
+			a.warn("grants, transfers, refunds, closings and mail since the backup are forgotten; post them again before the next nightly pass, " +
+				"which would close and mail a due quarter anew")
 		}
 		if !missing {
 			if s.Text != text {

@@ -36,6 +36,11 @@ If some message fails, the others still go, and it exits with 1.`,
 	cmd.Flags().StringVar(&mailer.Folder, "out", "", "the `DIR` for --dry-run (default: outbox beside the site file)")
 	cmd.Flags().StringVar(&mailer.To, "to", "", "send everything to this `ADDRESS` as a trial, and record nothing")
 	cmd.Flags().BoolVar(&order.Again, "again", false, "send statements also to those who have had them")
+	arrived := cmd.Flags().Bool("arrived", false, "record the messages that are unsure as sent")
+	resend := cmd.Flags().Bool("resend", false, "send the messages that are unsure once more")
+	for _, other := range []string{"resend", "again", "dry-run", "to"} {
+		cmd.MarkFlagsMutuallyExclusive("arrived", other)
+	}
 	addWaitFlag(cmd, &mailer.Wait)
 	cmd.RunE = func(cmd *cobra.Command, groups []string) (err error) {
 		if _, err := mail.ParseAddress(mailer.To); err != nil && cmd.Flags().Changed("to") {
@@ -45,6 +50,11 @@ If some message fails, the others still go, and it exits with 1.`,
 		}
 		if mailer.Site, err = a.site(); err != nil {
 			return err
+		}
+		if *arrived {
+			mailer.Unsure = ledger.MailSent
+		} else if *resend {
+			mailer.Unsure = ledger.MailDue
 		}
 		if *dryRun {
 			mailer.Folder = cmp.Or(mailer.Folder, filepath.Join(mailer.Site.Dir, "outbox"))

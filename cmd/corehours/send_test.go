@@ -121,8 +121,14 @@ func TestSendRepeatsNothingThatMayHaveGone(t *testing.T) {
 	}
 	box.expect("jones", "office")
 
-	sendFails(t, "jones@example.org: unsure", "office@example.org: unsure", "corehours send --again --quarter 2026Q1 smith")
+	sendFails(t, "jones@example.org: unsure", "office@example.org: unsure", "`corehours send --quarter 2026Q1 smith` with --arrived or --resend")
 	box.expect("smith")
+	mustRun(t, "send", "--arrived", "jones")
+	box.expect()
+	mustRun(t, "send", "--resend")
+	box.expect("office")
+	mustRun(t, "send")
+	box.expect()
 }
 
 func TestSendLeavesOutJobsThatAreTooMany(t *testing.T) {
@@ -178,11 +184,11 @@ func TestLowBalanceNotices(t *testing.T) {
 	use("kp006", 6)
 	notice("15% of its general allocation left")
 	use("kp006", 5)
-	grant("1") // too little to lift it over the threshold
+	grant("200") // too little to lift it over the threshold
 	notice("")
 	use("kp006", 20)
 	notice("has used up its general allocation")
-	grant("2399")
+	grant("2200")
 	use("kp006", 70)
 	notice("10% of its general allocation left")
 

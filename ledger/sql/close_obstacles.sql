@@ -16,7 +16,7 @@ select format('{} job(s), such as {} on {}, ran on nodes of unknown size; load a
 from books.charges where books.live(since, until) and quarter = $1 and unknown_size
 having count(*) > 0
 union all
-select format('{} is still open, and what is left of it would no longer carry over; close that first', min(quarter))
+select format('{} is still open, and what is left of it would no longer carry over; close that first', max(quarter))
 from books.exact_balances join (from books.pools where books.live(since, until) and carry_over > 0) using (quarter, pool)
 where quarter < $1 and not closed and allocated - used + adjusted > 0 and quarter > (select coalesce(max(quarter), '') from books.closings)
 having count(*) > 0

@@ -62,7 +62,7 @@ with seen as (
     from books.node_use where since <= books.as_of() group by all
 )
 select cluster, node, quarter, owner, capacity::bigint as capacity, coalesce(held, 0)::bigint as used, coalesce(by_guests, 0)::bigint as guest_used,
-    -- Use is kept by the quarter, so jobs that ran during an outage lessen it only where no idle time is left.
+    -- Slurm dates a drain from the end of the node's last job. A simulated one may overlap jobs, and yields to them where no idle time is left.
     greatest(0, least(coalesce(outage, 0), capacity - used))::bigint as down, (capacity - used - down)::bigint as idle
 from capacity left join outage using (cluster, node, quarter, owner) left join held using (cluster, node, quarter, owner);
 

@@ -55,7 +55,13 @@ func (c *clusterNames) resolve(name string) (string, error) {
 			return "", fmt.Errorf("%s has records of several clusters (%s, %s); give each a [[cluster]] in the site file, and leave --cluster out", c.in.Name, c.named, name)
 		}
 		asked, _ := c.site.Cluster(c.in.Cluster)
-		if _, err := c.site.Cluster(name); err == nil && c.named == "" && !strings.EqualFold(name, asked.Name) && !strings.EqualFold(name, asked.SlurmName) {
+		switch _, unknown := c.site.Cluster(name); {
+		case c.named != "" || strings.EqualFold(name, asked.Name) || strings.EqualFold(name, asked.SlurmName):
+		case c.in.FromInbox && unknown == nil:
+			return "", fmt.Errorf("it is from cluster %s, but lies in the inbox of %s", name, asked.Name)
+		case c.in.FromInbox:
+			c.warn(fmt.Sprintf("the inbox of %s has records of cluster %s, which are loaded as its own; if that is right, give it slurm_name = %[2]q", asked.Name, name))
+		case unknown == nil:
 			c.warn(fmt.Sprintf("%s says that it is from cluster %s; it is loaded as %s, as asked", c.in.Name, name, c.in.Cluster))
 		}
 		c.named = name

@@ -43,6 +43,7 @@ func (l Loaded) String() string {
 type Input struct {
 	Name        string
 	Cluster     string // the site's name for it, if staff or the collector say which it is
+	FromInbox   bool   // so Cluster is only where it was put, and overrides nothing
 	Columns     []string
 	AsOf, Taken calendar.Time
 }

@@ -25,11 +25,12 @@ var (
 	unfit      = regexp.MustCompile(`[^\w.+-]+`)
 )
 
-// store keeps what write gives, whole or not at all, and returns the file's path. Names sort in the order of loading.
+// store keeps what write gives, whole or not at all, and returns the file's path. Names sort in the order of loading,
+// and hold the time since the numbers of passes come round again after a restore.
 func (a *Archive) store(cluster, name string, write func(io.Writer) error) (path string, err error) {
 	a.count++
 	name = unfit.ReplaceAllString(cluster+"-"+name, "_")
-	path = filepath.Join(a.Dir, a.Began.Format(time.DateOnly), fmt.Sprintf("%05d-%04d-%s", a.Pass, a.count, name[max(0, len(name)-200):]))
+	path = filepath.Join(a.Dir, a.Began.Format(time.DateOnly), fmt.Sprintf("%s-%05d-%04d-%s", a.Began.Format("150405"), a.Pass, a.count, name[max(0, len(name)-200):]))
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}

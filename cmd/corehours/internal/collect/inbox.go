@@ -113,9 +113,11 @@ func (v *visit) arrivals(ctx context.Context) ([]arrival, error) {
 
 // take loads files in one transaction.
 func (v *visit) take(ctx context.Context, arrivals ...arrival) error {
+	before := v.record.New + v.record.Changed
 	err := v.change(ctx, func(s *books.Session) error {
 		for _, a := range arrivals {
-			if err := load(ctx, s, a.kept, books.Input{Name: a.path, Cluster: v.cluster.Name, Taken: calendar.At(a.info.ModTime())}); err != nil {
+			in := books.Input{Name: a.path, Cluster: v.cluster.Name, FromInbox: true, Taken: calendar.At(a.info.ModTime())}
+			if err := load(ctx, s, a.kept, in); err != nil {
 				return err
 			}
 			if _, err := s.Mark(ctx, a.mark, version(a.info)); err != nil {
@@ -124,7 +126,7 @@ func (v *visit) take(ctx context.Context, arrivals ...arrival) error {
 		}
 		return nil
 	})
-	if err == nil {
+	if v.record.New+v.record.Changed > before { // the same export sent again is no news
 		v.record.Fresh = v.now
 	}
 	return err

@@ -15,12 +15,15 @@ const (
 	overlap = day
 	// After an outage, the controller hands slurmdbd its backlog slowly. So all that a pass caught up on is asked again, up to this much.
 	longestRepeat = 14 * day
+	// BacklogTime is how long that is taken to last.
+	BacklogTime = day / 4
 )
 
 // Sweep is a quarter whose grace days have passed. It is asked for once more, whole, before it can be closed.
 type Sweep struct {
 	calendar.Span
 	After calendar.Time
+	Whole bool // also from before the cluster was first collected
 }
 
 // plan holds what decides which times Slurm is asked about.
@@ -48,6 +51,11 @@ func (p plan) needed() []calendar.Span {
 	if p.since != 0 {
 		needed = append(needed, calendar.Span{From: p.since, Until: p.now})
 	}
+	for _, sweep := range p.sweeps {
+		if sweep.Whole {
+			needed = append(needed, p.unswept(sweep, sweep.Span)...)
+		}
+	}
 	if len(p.covered) == 0 {
 		return append(needed, calendar.Span{From: cmp.Or(p.since, p.first), Until: p.now})
 	}
@@ -56,16 +64,20 @@ func (p plan) needed() []calendar.Span {
 	needed = append(needed, uncovered(whole, all)...)
 
 	reached, reachedBefore := min(all[len(all)-1].Until, p.now), calendar.Time(0)
-	if before := p.askedWithin(calendar.Span{Until: p.covered[len(p.covered)-1].Asked}); len(before) > 0 {
+	if before := p.askedWithin(calendar.Span{Until: p.covered[len(p.covered)-1].Asked.Add(-BacklogTime)}); len(before) > 0 {
 		reachedBefore = before[len(before)-1].Until
 	}
 	resume := min(reached.Add(-overlap), max(reachedBefore, reached.Add(-longestRepeat)))
 	needed = append(needed, whole.Clip(calendar.Span{From: resume, Until: p.now}))
 
 	for _, sweep := range p.sweeps {
-		needed = append(needed, uncovered(sweep.Clip(whole), p.askedWithin(calendar.Span{From: sweep.After, Until: calendar.Forever}))...)
+		needed = append(needed, p.unswept(sweep, whole)...)
 	}
 	return needed
+}
+
+func (p plan) unswept(sweep Sweep, within calendar.Span) []calendar.Span {
+	return uncovered(sweep.Clip(within), p.askedWithin(calendar.Span{From: sweep.After, Until: calendar.Forever}))
 }
 
 // askedWithin returns what was covered by the passes of some time.

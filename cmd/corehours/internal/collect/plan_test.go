@@ -14,7 +14,7 @@ func TestPlansLeaveNoGap(t *testing.T) {
 	const origin = calendar.Time(1000 * day)
 	rapid.Check(t, func(t *rapid.T) {
 		longest := calendar.Seconds(rapid.IntRange(1, 30).Draw(t, "window")) * day
-		sweep := Sweep{calendar.Span{From: origin, Until: origin.Add(90 * day)}, origin.Add(97 * day)}
+		sweep := Sweep{calendar.Span{From: origin, Until: origin.Add(90 * day)}, origin.Add(97 * day), rapid.Bool().Draw(t, "whole")}
 		p := plan{first: origin, now: origin}
 		for range rapid.IntRange(1, 20).Draw(t, "passes") {
 			p.now, p.since = p.now.Add(calendar.Seconds(rapid.IntRange(1, 40*24).Draw(t, "hours"))*3600), 0

@@ -15,6 +15,7 @@ import (
 	"corehours/cmd/corehours/internal/output"
 	"corehours/internal/site"
 	"corehours/ledger"
+	"corehours/ledger/calendar"
 	"corehours/reports"
 )
 
@@ -27,6 +28,8 @@ type Mailer struct {
 	Now  func() time.Time
 	Wait time.Duration // for another writer
 	Warn func(string)
+
+	Unsure ledger.MailState // what staff take unsure messages for: sent, or due again; empty to leave them
 
 	// Either makes a trial, which is not recorded.
 	To     string // gets all messages, also those that have gone before
@@ -55,6 +58,9 @@ func (m Mailer) due(ctx context.Context, snap *ledger.Snapshot, record *ledger.B
 		return nil, err
 	} else if m.To != "" {
 		past = nil
+	}
+	if order.Earlier, err = closedTogether(ctx, snap.Books); err != nil {
+		return nil, err
 	}
 	return audience(m.Site).Due(ctx, snap, order, past, m.Now())
 }
@@ -100,9 +106,16 @@ func (m Mailer) Send(ctx context.Context, order reports.Order) (sent []ledger.De
 func (m Mailer) send(ctx context.Context, snap *ledger.Snapshot, sender reports.Sender, due []ledger.Delivery) (sent []ledger.Delivery, err error) {
 	var toSend, missed []ledger.Delivery
 	for _, d := range due {
-		if d.State == ledger.MailUnsure {
+		switch unsure := d.State == ledger.MailUnsure; {
+		case unsure && m.Unsure == "":
 			missed = append(missed, d)
-		} else if !noAddress(d) || m.To != "" {
+		case unsure && m.Unsure == ledger.MailSent:
+			d.State, d.Detail, d.Time = ledger.MailSent, "staff say that it arrived", calendar.At(m.Now())
+			if err := sender.Record(d); err != nil {
+				return nil, err
+			}
+			m.Warn("recorded: " + d.String())
+		case !noAddress(d) || m.To != "":
 			toSend = append(toSend, d)
 		}
 	}
@@ -144,7 +157,7 @@ func describe(missed []ledger.Delivery) error {
 			text += fmt.Sprintf(" (and likewise %s)", output.Count(others, "other message"))
 		}
 		if first.State == ledger.MailUnsure && first.Kind != ledger.MailLowBalance {
-			text += fmt.Sprintf("; it is not repeated unless you run `corehours send --again --quarter %s %s`", first.Quarter, first.Group)
+			text += fmt.Sprintf("; ask, then run `corehours send --quarter %s %s` with --arrived or --resend", first.Quarter, first.Group)
 		}
 		lines = append(lines, errors.New(text))
 	}

@@ -184,7 +184,7 @@ func (c *checker) mail(ctx context.Context) error {
 		return !automatic && d.State != ledger.MailFailed && d.State != ledger.MailUnsure
 	})
 	if c.Unsent = len(unsent); c.Unsent > 0 {
-		c.problem("%s unsent, such as %s; `corehours send` tries now", output.Count(c.Unsent, "message"), unsent[0])
+		c.problem("%s unsent, such as %s; `corehours send` tries now, or says what to do", output.Count(c.Unsent, "message"), unsent[0])
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"corehours/cmd/corehours/internal/books"
 	"corehours/cmd/corehours/internal/collect"
+	"corehours/cmd/corehours/internal/deliver"
 	"corehours/internal/site"
 	"corehours/ledger"
 	"corehours/ledger/calendar"
@@ -38,17 +39,30 @@ func (p *pass) firstPass() calendar.Time {
 	return p.record.Started
 }
 
-// firstMinded is the earliest quarter that the job closes and writes. Those that were already due when it first ran are left to staff:
+// recall fixes, in the first pass, where the job's duties begin. Quarters that were already due then are left to staff:
 // nobody wants them fixed for ever, and mailed, on the first night.
-func (p *pass) firstMinded() calendar.Quarter { return p.lastDue(p.firstPass()) + 1 }
+func (p *pass) recall(ctx context.Context, s *books.Session) (err error) {
+	if p.origin, err = deliver.ReadOrigin(ctx, s.Books); err != nil || p.origin.Quarter != 0 {
+		return err
+	}
+	p.origin = deliver.Origin{Quarter: p.lastDue(p.firstPass()) + 1, Loaded: calendar.Forever}
+	reach, err := s.Reach(ctx)
+	for _, span := range reach {
+		p.origin.Loaded = min(p.origin.Loaded, span.From)
+	}
+	return errors.Join(err, p.origin.Store(ctx, s.Tx))
+}
 
-func (p *pass) sweeps() []collect.Sweep {
-	var sweeps []collect.Sweep
+// sweeps are whole for a quarter that is to be closed, so that a cluster that came later leaves no gap in it.
+func (p *pass) sweeps(ctx context.Context) (sweeps []collect.Sweep, err error) {
+	closed, err := p.ledger.ClosedQuarters(ctx)
 	last := p.lastDue(p.record.Started)
 	for _, q := range []calendar.Quarter{last - 1, last} {
-		sweeps = append(sweeps, collect.Sweep{Span: p.cal.Span(q), After: p.due(q)})
+		inBooks, errBooks := p.inBooks(ctx, p.ledger.Books, q)
+		toClose := p.Site.Nightly.Close && inBooks && q >= p.origin.Quarter && !slices.Contains(closed, q)
+		sweeps, err = append(sweeps, collect.Sweep{Span: p.cal.Span(q), After: p.due(q), Whole: toClose}), errors.Join(err, errBooks)
 	}
-	return sweeps
+	return sweeps, err
 }
 
 // close closes the quarters that are due, in order.
@@ -61,7 +75,7 @@ func (p *pass) close(ctx context.Context) error {
 	if err := errors.Join(errClosed, errReach); err != nil {
 		return err
 	}
-	for q := p.firstMinded(); q <= p.lastDue(p.record.Started); q++ {
+	for q := p.origin.Quarter; q <= p.lastDue(p.record.Started); q++ {
 		if inBooks, err := p.inBooks(ctx, p.ledger.Books, q); err != nil {
 			return err
 		} else if !inBooks || slices.Contains(closed, q) {
@@ -69,6 +83,10 @@ func (p *pass) close(ctx context.Context) error {
 		}
 		if err := p.awaited(q, reach); err != nil {
 			return fmt.Errorf("%s is due to be closed, but %w", q, err)
+		}
+		if cluster := p.recovering(q); cluster != "" {
+			p.Tell(fmt.Sprintf("%s waits for a later pass, since cluster %s may still be catching up.", q, cluster))
+			return nil
 		}
 		if err := p.change(ctx, func(s *books.Session) error { return p.closeQuarter(ctx, s, q) }); err != nil {
 			return err
@@ -80,11 +98,14 @@ func (p *pass) close(ctx context.Context) error {
 }
 
 // inBooks reports whether the books are kept for a quarter. The first export also brings the early hours of jobs that began before it,
-// which make no quarter. So where Slurm is asked, the books begin with collection; elsewhere, a quarter that was over before the
-// first pass must have records from its first week.
+// which make no quarter. So where Slurm is asked, the books begin with collection; elsewhere, and for what staff loaded
+// before, a quarter that was over by the first pass must have records from its first week.
 func (p *pass) inBooks(ctx context.Context, b *ledger.Books, q calendar.Quarter) (bool, error) {
 	const week = 7 * 24 * 60 * 60
 	span := p.cal.Span(q)
+	if p.origin.Loaded < span.From.Add(week) {
+		return true, nil
+	}
 	spans, err := b.Coverage(ctx)
 	if err == nil && len(spans) == 0 {
 		if spans, err = b.Reach(ctx); span.Until <= p.firstPass() && slices.ContainsFunc(spans, func(s ledger.ClusterSpan) bool { return s.Until > span.Until }) {
@@ -108,15 +129,41 @@ func (p *pass) awaited(q calendar.Quarter, reach []ledger.ClusterSpan) error {
 	return nil
 }
 
-// closeQuarter overrides one thing only: the gap that follows collection from a cluster that is no longer asked.
+// recovering names a cluster that was out of reach over a quarter's end, and is only just back: slurmdbd gets its backlog slowly.
+func (p *pass) recovering(q calendar.Quarter) (cluster string) {
+	for _, now := range p.record.Collections {
+		failed := false
+		for _, earlier := range p.earlier {
+			i := slices.IndexFunc(earlier.Collections, func(c ledger.Collection) bool { return c.Cluster == now.Cluster })
+			if i >= 0 && earlier.Collections[i].Failure != "" {
+				failed = true
+			} else if i >= 0 && earlier.Started.Add(collect.BacklogTime) <= p.record.Started {
+				if failed = false; earlier.Started >= p.cal.Span(q).Until {
+					break
+				}
+			}
+		}
+		if failed && now.Method == collect.FromSlurm {
+			return now.Cluster
+		}
+	}
+	return ""
+}
+
+// closeQuarter overrides two things only: the gap that follows collection from a cluster that is no longer asked,
+// and the carry-over of a quarter that the books are not kept for.
 func (p *pass) closeQuarter(ctx context.Context, s *books.Session, q calendar.Quarter) error {
 	_, err := s.CloseQuarter(ctx, q, false)
 	notReady, ok := errors.AsType[*ledger.NotReadyError](err)
 	if !ok {
 		return err
 	}
+	hasEarlier, err := p.inBooks(ctx, s.Books, q-1)
+	if err != nil {
+		return err
+	}
 	notReady.Reasons = slices.DeleteFunc(notReady.Reasons, func(reason string) bool {
-		return slices.ContainsFunc(p.Site.Clusters, func(c site.Cluster) bool {
+		return !hasEarlier && strings.Contains(reason, "would no longer carry over") || slices.ContainsFunc(p.Site.Clusters, func(c site.Cluster) bool {
 			return collect.Method(c) != collect.FromSlurm && strings.HasPrefix(reason, "collection from "+c.Name+" has a gap")
 		})
 	})

@@ -16,6 +16,7 @@ import (
 
 	"corehours/cmd/corehours/internal/books"
 	"corehours/cmd/corehours/internal/collect"
+	"corehours/cmd/corehours/internal/deliver"
 	"corehours/cmd/corehours/internal/health"
 	"corehours/cmd/corehours/internal/slurm"
 	"corehours/internal/site"
@@ -50,6 +51,7 @@ type pass struct {
 
 	ledger   *ledger.Ledger // nil once published
 	earlier  []ledger.Pass
+	origin   deliver.Origin
 	record   ledger.Pass
 	closed   []calendar.Quarter // by this pass
 	failures []string
@@ -131,6 +133,7 @@ func (p *pass) lock(ctx context.Context) (unlock func() error, err error) {
 // open waits for another writer quietly: that is no news if it ends well.
 func (p *pass) open(ctx context.Context) (err error) {
 	opts := p.writer.Options()
+	opts.AlsoWritten = p.Site.Nightly.Statements
 	opts.Waiting = func(holder string) { p.Tell("Waiting for " + holder + ".") }
 	p.ledger, err = ledger.Open(ctx, opts)
 	return err
@@ -157,17 +160,18 @@ func (p *pass) begin(ctx context.Context) (err error) {
 	p.record = ledger.Pass{Number: int64(len(p.earlier)) + 1, Started: calendar.At(p.began)}
 	p.warnings = newWarnings(p.earlier, p.record.Started)
 	p.archive = &collect.Archive{Dir: p.private("exports"), Began: p.began.In(p.cal.Zone), Pass: p.record.Number}
-	return p.change(ctx, func(s *books.Session) error { return s.RecordPass(ctx, p.record) })
+	return p.change(ctx, func(s *books.Session) error { return errors.Join(p.recall(ctx, s), s.RecordPass(ctx, p.record)) })
 }
 
 func (p *pass) collect(ctx context.Context) error {
 	before, err := p.ledger.Rejects(ctx)
-	if err != nil {
+	sweeps, errSweeps := p.sweeps(ctx)
+	if err = errors.Join(err, errSweeps); err != nil {
 		return err
 	}
 	c := collect.Collector{
 		Writer: p.writer, Ledger: p.ledger, Change: p.stamp(), Archive: p.archive, Exec: p.Exec,
-		Since: p.Since, Sweeps: p.sweeps(), Tell: p.Tell,
+		Since: p.Since, Sweeps: sweeps, Tell: p.Tell,
 	}
 	for _, cluster := range p.Site.Clusters {
 		if collect.Method(cluster) == "" || ctx.Err() != nil {

@@ -1,10 +1,12 @@
 package nightly
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"corehours/cmd/corehours/internal/books"
+	"corehours/ledger"
 	"corehours/ledger/calendar"
 )
 
@@ -67,12 +71,10 @@ func TestAStoppedBackfillIsResumedAndItsQuartersAreLeftToStaff(t *testing.T) {
 	c.wantCovered(t, "2026-01-01", "2026-04-11")
 
 	c.add(3, "chem", c.at("2026-08-01"), time.Hour)
-	c.before, c.now = nil, c.at("2026-10-21")
-	_, err = c.job().Run(t.Context())
-	must(t, err)
+	c.before = nil
+	c.passAt(t, "2026-10-21")
 	c.wantCovered(t, "2026-01-01", "2026-10-21")
-	closed, err := c.snapshot(t).ClosedQuarters(t.Context())
-	if must(t, err); fmt.Sprint(closed) != "[2026Q3]" || !c.has(t, "1") || !c.has(t, "2") {
+	if closed := c.passAt(t, "2026-10-22"); closed != "[2026Q3]" || !c.has(t, "1") || !c.has(t, "2") {
 		t.Errorf("closed %v, or a job is missing", closed)
 	}
 }
@@ -171,5 +173,110 @@ func TestTheDaemonSurvivesAndNeverOverlaps(t *testing.T) {
 	}.Run(ctx)
 	if !slices.Equal(began, []string{"00:10", "01:00", "04:00"}) || !strings.Contains(log, "a bug") || !strings.Contains(log, "slurmdbd is down") {
 		t.Errorf("passes at %v; log: %s", began, log)
+	}
+}
+
+// passAt makes a pass that has to succeed, and returns the quarters that are closed after it.
+func (c *centre) passAt(t *testing.T, times ...string) string {
+	t.Helper()
+	for _, at := range times {
+		c.now = c.at(at)
+		_, err := c.job().Run(t.Context())
+		must(t, err)
+	}
+	closed, err := c.snapshot(t).ClosedQuarters(t.Context())
+	must(t, err)
+	return fmt.Sprint(closed)
+}
+
+const closingSite = "timezone = 'UTC'\n[[cluster]]\nname = 'lab'\n[nightly]\nwindow_days = 100\nclose = true\n"
+
+func TestClosingWaitsForTheBacklogOfAnOutage(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, closingSite)
+	c.add(1, "chem", c.at("2026-02-01"), time.Hour)
+	c.add(2, "chem", c.at("2026-03-29"), time.Hour).arrives = calendar.At(c.at("2026-04-08T04:00"))
+	c.passAt(t, "2026-03-28")
+	c.now, c.before = c.at("2026-04-07"), func([]string, io.Writer) error { return errors.New("exit status 1") }
+	_, err := c.job().Run(t.Context())
+	wantFailure(t, err, "cluster lab")
+	c.before = nil
+	if closed := c.passAt(t, "2026-04-08T03:00", "2026-04-08T03:05"); closed != "[]" {
+		t.Errorf("closed %s while the backlog was out", closed)
+	}
+	if closed := c.passAt(t, "2026-04-09T03:00"); closed != "[2026Q1]" || !c.has(t, "2") {
+		t.Errorf("closed %s, or the late job is missing", closed)
+	}
+}
+
+func TestAQuarterLoadedByHandIsCollectedAndClosed(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, closingSite)
+	c.add(1, "chem", c.at("2026-01-02"), time.Hour)
+	c.now = c.at("2026-04-03")
+	var jobs bytes.Buffer
+	c.export(&jobs, func(record) bool { return true })
+	_, err := books.Writer{Site: c.site, Warn: func(string) {}}.Update(t.Context(), ledger.Change{Time: c.now}, func(s *books.Session) error {
+		_, err := s.Read(t.Context(), books.Input{Name: "export"}, &jobs)
+		return err
+	})
+	must(t, err)
+	c.add(2, "chem", c.at("2026-02-02"), time.Hour)
+	if closed := c.passAt(t, "2026-04-03T03:00", "2026-04-09"); closed != "[2026Q1]" || !c.has(t, "2") {
+		t.Errorf("closed %s, or a job is missing", closed)
+	}
+}
+
+func TestWhatWasLeftToStaffStaysSo(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, closingSite)
+	c.add(1, "chem", c.at("2026-01-02"), time.Hour)
+	c.now = c.at("2026-04-10")
+	job := c.job()
+	job.Since = calendar.At(c.at("2026-01-01"))
+	_, err := job.Run(t.Context())
+	must(t, err)
+	c.site.Nightly.GraceDays = 14
+	if closed := c.passAt(t, "2026-05-01"); closed != "[]" {
+		t.Errorf("closed %s", closed)
+	}
+}
+
+func TestQuartersClosedTogetherAreAllMailed(t *testing.T) {
+	t.Parallel()
+	box, port := newPostbox(t)
+	c := newCentre(t, fmt.Sprintf(yearSite, port)+"[[pool]]\nname = 'general'\ncarry_over = true\n"+
+		"[[group]]\nname = 'chem'\naward = [{ quarter = '2025Q4', core_hours = 1000 }]\n")
+	c.add(1, "bio", c.at("2025-12-31T23:00"), 2*time.Hour) // makes no quarter, and so no carry-over to wait for
+	c.add(2, "bio", c.at("2026-05-01"), time.Hour)
+	c.passAt(t, "2026-02-10")
+	c.site.Mail.CAFile, c.now = "gone.pem", c.at("2026-07-09")
+	_, err := c.job().Run(t.Context())
+	wantFailure(t, err, "ca_file")
+	c.site.Mail.CAFile = ""
+	c.passAt(t, "2026-07-10")
+	if want := map[string]int{"pi@bio.example 2026Q1": 1, "pi@bio.example 2026Q2": 1}; !maps.Equal(box.got, want) {
+		t.Errorf("mail: %v", box.got)
+	}
+}
+
+func TestAnInboxTakesNeitherOldNewsNorAnotherClusters(t *testing.T) {
+	t.Parallel()
+	c := newCentre(t, "timezone = 'UTC'\n[[cluster]]\nname = 'lab'\ninbox = 'in'\n[[cluster]]\nname = 'other'\ncollect = false\n")
+	inbox := c.job().Site.Clusters[0].Inbox
+	must(t, os.Mkdir(inbox, 0o700))
+	put := func(name, cluster string) {
+		must(t, os.WriteFile(filepath.Join(inbox, name), []byte("Cluster|JobID|Account|State|Submit|Start|End|NodeList|AllocTRES\n"+
+			cluster+"|1|chem|COMPLETED|2026-02-01T00:00:00|2026-02-01T00:00:00|2026-02-01T08:00:00|n1|cpu=2\n"), 0o600))
+	}
+	put("first.txt", "lab")
+	c.passAt(t, "2026-02-02")
+	put("same.txt", "lab")
+	put("stray.txt", "other")
+	c.now = c.at("2026-03-02")
+	_, err := c.job().Run(t.Context())
+	wantFailure(t, err, "nothing new has come")
+	if wantFailure(t, err, "is from cluster other"); !c.has(t, "1") {
+		t.Error("the job is missing, or there twice")
 	}
 }

@@ -33,9 +33,10 @@ func (p *pass) report(ctx context.Context) (err error) {
 	quarters := slices.CompactFunc(balances, func(a, b ledger.Balance) bool { return a.Quarter == b.Quarter })
 	quarters = slices.DeleteFunc(quarters, func(b ledger.Balance) bool { return b.Quarter > p.cal.Quarter(p.record.Started) })
 	for i, b := range quarters {
-		var failure error
+		failure := p.putAsideStaleFinal(b)
 		switch recent := i >= len(quarters)-2; {
-		case b.Closed && (recent || b.Quarter >= p.firstMinded()):
+		case failure != nil:
+		case b.Closed && (recent || b.Quarter >= p.origin.Quarter):
 			failure = p.writeFinal(ctx, snap, b.Quarter)
 		case recent:
 			failure = p.writeDraft(ctx, snap, b.Quarter)
@@ -45,6 +46,17 @@ func (p *pass) report(ctx context.Context) (err error) {
 		}
 	}
 	return err
+}
+
+// putAsideStaleFinal is for books that were restored to before a closing.
+func (p *pass) putAsideStaleFinal(b ledger.Balance) error {
+	final := p.folder(b.Quarter, "final")
+	if _, err := os.Stat(final); err != nil || b.Closed && !slices.Contains(p.closed, b.Quarter) {
+		return nil //nolint:nilerr // there is none to put aside
+	}
+	aside := final + ".before-" + p.began.Format("20060102-150405")
+	p.warn(fmt.Sprintf("%s is from a closing that the books no longer have, and is now %s", final, aside))
+	return os.Rename(final, aside)
 }
 
 // writeFinal puts the folder in place whole, so that its being there means that it is done.
@@ -84,7 +96,7 @@ func (p *pass) writeDraft(ctx context.Context, snap *ledger.Snapshot, q calendar
 	return err
 }
 
-// send mails the last closed quarter's statements (or those of all that this pass closed), what failed before, and notices.
+// send mails the statements that are due, what failed before, and notices.
 func (p *pass) send(ctx context.Context) error {
 	allowed := p.Site.Nightly
 	if !allowed.SendStatements && !allowed.SendNotices {
@@ -92,14 +104,9 @@ func (p *pass) send(ctx context.Context) error {
 	}
 	order := reports.Order{NoStatements: !allowed.SendStatements, NoNotices: !allowed.SendNotices}
 	mailer := deliver.Mailer{Site: p.Site, Now: p.Now, Wait: p.Wait, Warn: p.warn}
-	var sent []ledger.Delivery
-	var errEarlier error
-	if len(p.closed) > 1 && allowed.SendStatements {
-		sent, errEarlier = mailer.Send(ctx, reports.Order{Quarters: p.closed[:len(p.closed)-1], NoNotices: true})
-	}
-	more, err := mailer.Send(ctx, order)
-	if p.record.Sent = int64(len(sent) + len(more)); p.record.Sent > 0 {
+	sent, err := mailer.Send(ctx, order)
+	if p.record.Sent = int64(len(sent)); p.record.Sent > 0 {
 		p.Tell(fmt.Sprintf("Sent %s.", output.Count(p.record.Sent, "message")))
 	}
-	return errors.Join(errEarlier, err)
+	return err
 }
