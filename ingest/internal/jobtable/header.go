@@ -100,7 +100,7 @@ func (h header) cells(row []string) (cell [columns]string, err error) {
 	}
 	for i, text := range row {
 		// An ignored column may hold several lines, but not ones that look like rows.
-		if _, rest, broken := strings.Cut(text, "\n"); broken && (h.order[i] != columns || strings.Count(rest, string(h.separator)) >= 2) {
+		if at := strings.IndexAny(text, "\r\n"); at >= 0 && (h.order[i] != columns || strings.Count(text[at:], string(h.separator)) >= 2) {
 			return cell, errors.New("a cell runs on over the next lines; close its quotes")
 		}
 		if (h.order[i] == colUser || h.order[i] == colAccount) && strings.Contains(text, " -") {
