@@ -46,6 +46,11 @@ func (b *Books) Groups(ctx context.Context) ([]string, error) {
 		union select group_name from books.totals where since <= books.as_of() order by 1`)
 }
 
+// quarters answers a query for one column of them.
+func (b *Books) quarters(ctx context.Context, query string, args ...any) ([]calendar.Quarter, error) {
+	return duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} }, query, args...)
+}
+
 // Balance is where a group stands in one pool and quarter.
 type Balance struct {
 	Quarter                   calendar.Quarter

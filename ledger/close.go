@@ -66,12 +66,11 @@ func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]string, error
 
 // ClosedQuarters returns the quarters that are closed, in order.
 func (b *Books) ClosedQuarters(ctx context.Context) ([]calendar.Quarter, error) {
-	return duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
-		"select quarter from books.closings where since <= books.as_of() order by 1")
+	return b.quarters(ctx, "select quarter from books.closings where since <= books.as_of() order by 1")
 }
 
 // LastClosed returns the quarters that were closed at most so long before the latest closing.
 func (b *Books) LastClosed(ctx context.Context, within calendar.Seconds) ([]calendar.Quarter, error) {
-	return duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
-		"select quarter from books.closings join books.batches using (since) where since <= books.as_of() qualify time >= max(time) over () - ? order by 1", int64(within))
+	return b.quarters(ctx, `select quarter from books.closings join books.batches using (since) where since <= books.as_of()
+		qualify time >= max(time) over () - ? order by 1`, int64(within))
 }

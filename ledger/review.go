@@ -23,7 +23,7 @@ func (t *Tx) review(ctx context.Context) (err error) {
 		"select distinct cluster, node from books.holdings anti join books.hardware using (cluster, node) where "+live)
 	var errOverdue, errFuture, errShifted, errMoves error
 	o.Overdue, errOverdue = duck.Values[string](ctx, t.db, `select job_id from books.runs
-		where since = ? and unfinished and books.overdue(start, submit, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
+		where since = ? and unfinished and books.overdue(start, finish, suspended, time_limit) and `+live+` order by run`, t.batch)
 	const slack = 900 // for clocks that differ
 	o.Future, errFuture = duck.Values[string](ctx, t.db, `select job_id from books.runs
 		where since = ? and finish > ? and `+live+` order by run limit 6`, t.batch, int64(t.now)+slack)

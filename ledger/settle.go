@@ -143,7 +143,7 @@ func (t *Tx) postAmounts(ctx context.Context, entries []event.Allotment) error {
 
 // period gathers what allotments depend on. It spans the given quarter too, if there is one.
 func (b *Books) period(ctx context.Context, cal calendar.Calendar, also calendar.Quarter) (p event.Period, err error) {
-	quarters, errQuarters := duck.All(ctx, b.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} }, script("quarters_spanned"))
+	quarters, errQuarters := b.quarters(ctx, script("quarters_spanned"))
 	spans, errReach := b.Reach(ctx)
 	for _, s := range spans {
 		quarters = append(quarters, cal.Quarter(s.From), cal.Quarter(s.Until-1))

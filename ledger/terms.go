@@ -66,8 +66,7 @@ var days = duck.Table[day]{Name: "books.days", Columns: []duck.Column[day]{
 // but a correction may need terms for a pool or a group that it did not have.
 func (t *Tx) storeTerms(ctx context.Context) error {
 	cal := t.policy.Calendar
-	quarters, err := duck.All(ctx, t.db, func(q *calendar.Quarter) []any { return []any{duck.ScanQuarter(q)} },
-		`select distinct unnest([quarter, posted]) from books.totals group by kind, quarter, posted, group_name, pool having sum(amount) <> 0
+	quarters, err := t.quarters(ctx, `select distinct unnest([quarter, posted]) from books.totals group by kind, quarter, posted, group_name, pool having sum(amount) <> 0
 		union select quarter from books.closings`)
 	if err != nil {
 		return err
@@ -85,22 +84,21 @@ func (t *Tx) storeTerms(ctx context.Context) error {
 		return err
 	}
 	terms := t.pricer.Terms(first, last)
-	const (
-		open      = "quarter not in (select quarter from books.closings)"
-		billed    = "from books.totals where kind in ('charge', 'refund') and posted in (select quarter from books.closings)"
-		openPools = `(quarter, pool) not in (select (quarter, pool) ` + billed + `
-			union select (quarter, pool) from books.pools p join books.closings c using (quarter) where c.since between p.since and p.until - 1)`
-		openSplits = `(quarter, group_name) not in (select (quarter, group_name) ` + billed + `
-			union select (quarter, group_name) from books.splits s join books.closings c using (quarter) where c.since between s.since and s.until - 1)`
-	)
 	return errors.Join(
 		groups.Replace(ctx, t.db, t.batch, "true", terms.Groups),
 		holdings.Replace(ctx, t.db, t.batch, "true", terms.Holdings),
-		pools.Replace(ctx, t.db, t.batch, openPools, terms.Pools),
-		rules.Replace(ctx, t.db, t.batch, open, terms.Rules),
-		splits.Replace(ctx, t.db, t.batch, openSplits, terms.Splits),
+		pools.Replace(ctx, t.db, t.batch, unfixed(pools.Name, "pool"), terms.Pools),
+		rules.Replace(ctx, t.db, t.batch, "quarter not in (select quarter from books.closings)", terms.Rules),
+		splits.Replace(ctx, t.db, t.batch, unfixed(splits.Name, "group_name"), terms.Splits),
 		days.Replace(ctx, t.db, t.batch, "true", daysOf(cal, first, last)),
 	)
+}
+
+// unfixed picks the terms, by quarter and key, that may still change: those that no closing has billed by, or found in force for its quarter.
+func unfixed(table, key string) string {
+	return fmt.Sprintf(`(quarter, %[2]s) not in (
+		select (quarter, %[2]s) from books.totals where kind in ('charge', 'refund') and posted in (select quarter from books.closings)
+		union select (quarter, %[2]s) from %[1]s t join books.closings c using (quarter) where c.since between t.since and t.until - 1)`, table, key)
 }
 
 func daysOf(cal calendar.Calendar, first, last calendar.Quarter) []day {

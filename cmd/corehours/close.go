@@ -18,8 +18,9 @@ func closeCommand(a *app) *cobra.Command {
 		Use:     "close QUARTER",
 		GroupID: groupBooks,
 		Short:   "Close a quarter, so that its balances and statements never change",
-		Long: `Refuses while the quarter is not over, collection has gaps, rows are set aside or nodes are of unknown
-size. Closing cannot be undone: later differences go to the next open quarter, as corrections.`,
+		Long: `Refuses while the quarter is not over, collection has gaps, rows are set aside, nodes are of unknown
+size, or an earlier open quarter has something to carry over. Closing cannot be undone: later
+differences go to the next open quarter, as corrections.`,
 		Example: "  corehours close 2026Q1 --dry-run\n  corehours close 2026Q1",
 		Args:    cobra.ExactArgs(1),
 	}

@@ -4,7 +4,7 @@ where not exists (from books.reach where books.live(since, until) and from_time 
 union all
 select format('{} unfinished job(s), such as {} on {}, were last seen before its end; load a newer export', count(*), min(job_id), arg_min(cluster, job_id))
 from books.runs
-where $4 and books.live(since, until) and unfinished and start > 0 and finish < $3 and not books.overdue(start, submit, finish, suspended, time_limit)
+where $4 and books.live(since, until) and unfinished and start > 0 and finish < $3 and not books.overdue(start, finish, suspended, time_limit)
 having count(*) > 0
 union all
 select format('{} row(s) are set aside; see `corehours rejects`, then load good records or dismiss them', count(*))

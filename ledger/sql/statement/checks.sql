@@ -2,8 +2,8 @@
 with span as (from books.quarter_spans where quarter = $1),
 charged as not materialized (from books.charges where books.live(since, until) and quarter = $1),
 ran as (
-    select count(*) filter (unfinished and not books.overdue(start, submit, finish, suspended, time_limit)) as unfinished,
-        count(*) filter (unfinished and books.overdue(start, submit, finish, suspended, time_limit)) as overdue,
+    select count(*) filter (unfinished and not books.overdue(start, finish, suspended, time_limit)) as unfinished,
+        count(*) filter (unfinished and books.overdue(start, finish, suspended, time_limit)) as overdue,
         count(*) filter (doubts & $2 <> 0) as memory, count(*) filter (doubts & $3 <> 0) as times,
         count(*) filter (not unfinished and cpu_millis = 0 and finish - start >= 600) as unmeasured
     from books.runs where books.live(since, until) and run in (select run from charged)

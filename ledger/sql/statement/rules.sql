@@ -1,7 +1,7 @@
 select group_name, rule, text, jobs
 from (
     select group_name, rule, count(distinct (cluster, job_id_raw)) as jobs from books.charges
-    where books.live(since, until) and quarter = $1 and rule <> '' and abs(amount - greatest(cores, memory)) > 1000 group by all
+    where books.live(since, until) and quarter = $1 and books.priced_by_rule(rule, amount, cores, memory) group by all
 ) join (
     select name as rule, string_agg(text, ' Or: ' order by text) as text from books.rules where books.live(since, until) and quarter = $1 group by name
 ) using (rule)

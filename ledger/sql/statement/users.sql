@@ -8,7 +8,7 @@ from (
     select group_name, user_name, pool, count(*) as jobs, count(*) filter (by_memory) as by_memory, count(*) filter (by_rule) as by_rule
     from (
         select group_name, user_name, min(pool) as pool, bool_or(driver = 'memory') as by_memory,
-            bool_or(rule <> '' and abs(amount - greatest(cores, memory)) > 1000) as by_rule
+            bool_or(books.priced_by_rule(rule, amount, cores, memory)) as by_rule
         from charged group by group_name, user_name, cluster, job_id_raw
     ) group by all
 ) using (group_name, user_name, pool)

@@ -20,8 +20,11 @@ create or replace view books.entries as
 select e.since, run, kind, quarter, posted, group_name, pool, e.amount, cause from books.entry_rows e join books.totals using (total);
 
 -- Slurm kills a job a little after its limit; a record an hour past it has been left behind.
-create or replace macro books.overdue(start, submit, finish, suspended, time_limit) as
+create or replace macro books.overdue(start, finish, suspended, time_limit) as
     start > 0 and time_limit > 0 and finish - start - suspended > time_limit + 3600;
+
+-- A rule made a charge differ from the default by more than a core-second of rounding.
+create or replace macro books.priced_by_rule(rule, amount, cores, memory) as rule <> '' and abs(amount - greatest(cores, memory)) > 1000;
 
 -- The time charged, less suspension. A resized job's limit still counts from its first start.
 create or replace macro books.run_seconds(start, submit, finish, suspended, time_limit, unfinished) as

@@ -62,7 +62,7 @@ select run, 'runaway' as kind, held / (seconds - suspended) * (finish - start - 
     cluster, job_id, job_name, user_name, group_name, quarter, finish
 from (
     select run, cluster, job_id, job_name, user_name, start, finish, suspended, time_limit
-    from books.runs where books.live(since, until) and unfinished and books.overdue(start, submit, finish, suspended, time_limit)
+    from books.runs where books.live(since, until) and unfinished and books.overdue(start, finish, suspended, time_limit)
 ) join (
     select run, max(quarter) as quarter, max(group_name) as group_name, sum(cores) as held, max(until_time) - min(from_time) as seconds
     from books.charges where books.live(since, until) group by run

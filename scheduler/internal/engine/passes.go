@@ -206,9 +206,6 @@ func (e *engine) startBesideHolds(w *waiter, backfilled bool) bool {
 }
 
 func (e *engine) preemptBesideHolds(w *waiter) bool {
-	if !e.couldPreempt(w) {
-		return false
-	}
 	clear(e.avoid)
 	e.plan.Claimed(e.now.Add(w.length()), e.avoid)
 	return e.preempt(w, e.avoid)

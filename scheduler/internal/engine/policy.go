@@ -90,8 +90,7 @@ func (p *conservative) schedule(n news) {
 }
 
 func (p *conservative) startOrPromise(w *waiter, backfilled bool) bool {
-	p.plan.Drop(w.hold)
-	w.hold = plan.Hold{}
+	p.revoke(w)
 	if p.startBesideHolds(w, backfilled) {
 		return true
 	}
@@ -105,14 +104,18 @@ func (p *conservative) startOrPromise(w *waiter, backfilled bool) bool {
 	return false
 }
 
+func (p *conservative) revoke(w *waiter) {
+	p.plan.Drop(w.hold)
+	w.hold = plan.Hold{}
+}
+
 // revokeBelow takes back the promises to lower tiers, which bind no higher one. They are made anew when their turn comes.
 func (p *conservative) revokeBelow(tier int) {
 	for _, w := range slices.Backward(p.queue.list) {
 		if w.tier >= tier {
 			return
 		} else if !w.gone {
-			p.plan.Drop(w.hold)
-			w.hold = plan.Hold{}
+			p.revoke(w)
 		}
 	}
 }

@@ -51,16 +51,21 @@ func (p plan) needed() []calendar.Span {
 	if p.since != 0 {
 		needed = append(needed, calendar.Span{From: p.since, Until: p.now})
 	}
-	for _, sweep := range p.sweeps {
-		if sweep.Whole {
-			needed = append(needed, p.unswept(sweep, sweep.Span)...)
-		}
-	}
-	if len(p.covered) == 0 {
-		return append(needed, calendar.Span{From: cmp.Or(p.since, p.first), Until: p.now})
-	}
 	all := p.askedWithin(calendar.Always)
-	whole := calendar.Span{From: all[0].From, Until: p.now}
+	whole := calendar.Span{From: cmp.Or(p.since, p.first), Until: p.now}
+	if len(all) > 0 {
+		whole.From = all[0].From
+	}
+	for _, sweep := range p.sweeps {
+		span := sweep.Span
+		if !sweep.Whole {
+			span = span.Clip(whole)
+		}
+		needed = append(needed, uncovered(span, p.askedWithin(calendar.Span{From: sweep.After, Until: calendar.Forever}))...)
+	}
+	if len(all) == 0 {
+		return append(needed, whole)
+	}
 	needed = append(needed, uncovered(whole, all)...)
 
 	reached, reachedBefore := min(all[len(all)-1].Until, p.now), calendar.Time(0)
@@ -68,16 +73,7 @@ func (p plan) needed() []calendar.Span {
 		reachedBefore = before[len(before)-1].Until
 	}
 	resume := min(reached.Add(-overlap), max(reachedBefore, reached.Add(-longestRepeat)))
-	needed = append(needed, whole.Clip(calendar.Span{From: resume, Until: p.now}))
-
-	for _, sweep := range p.sweeps {
-		needed = append(needed, p.unswept(sweep, whole)...)
-	}
-	return needed
-}
-
-func (p plan) unswept(sweep Sweep, within calendar.Span) []calendar.Span {
-	return uncovered(sweep.Clip(within), p.askedWithin(calendar.Span{From: sweep.After, Until: calendar.Forever}))
+	return append(needed, whole.Clip(calendar.Span{From: resume, Until: p.now}))
 }
 
 // askedWithin returns what was covered by the passes of some time.

@@ -54,11 +54,20 @@ const longestPass = 6 * 60 * 60
 func History(passes []ledger.Pass, cluster string, now calendar.Time) (first calendar.Time, last ledger.Collection) {
 	first = now
 	for _, p := range passes {
-		if i := slices.IndexFunc(p.Collections, func(c ledger.Collection) bool { return c.Cluster == cluster }); i >= 0 {
-			first, last = min(first, p.Started), p.Collections[i]
+		if got, tried := Collected(p, cluster); tried {
+			first, last = min(first, p.Started), got
 		}
 	}
 	return first, last
+}
+
+// Collected returns what a pass got from a cluster, if it tried.
+func Collected(p ledger.Pass, cluster string) (got ledger.Collection, tried bool) {
+	i := slices.IndexFunc(p.Collections, func(c ledger.Collection) bool { return c.Cluster == cluster })
+	if i < 0 {
+		return got, false
+	}
+	return p.Collections[i], true
 }
 
 // Stale reports whether something is older than the site allows.

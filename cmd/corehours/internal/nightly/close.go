@@ -11,6 +11,7 @@ import (
 	"corehours/cmd/corehours/internal/books"
 	"corehours/cmd/corehours/internal/collect"
 	"corehours/cmd/corehours/internal/deliver"
+	"corehours/cmd/corehours/internal/health"
 	"corehours/internal/site"
 	"corehours/ledger"
 	"corehours/ledger/calendar"
@@ -84,9 +85,11 @@ func (p *pass) close(ctx context.Context) error {
 		if err := p.awaited(q, reach); err != nil {
 			return fmt.Errorf("%s is due to be closed, but %w", q, err)
 		}
-		if cluster := p.recovering(q); cluster != "" {
-			p.Tell(fmt.Sprintf("%s waits for a later pass, since cluster %s may still be catching up.", q, cluster))
-			return nil
+		for _, c := range p.record.Collections {
+			if c.Method == collect.FromSlurm && p.recovering(c.Cluster, q) {
+				p.Tell(fmt.Sprintf("%s waits for a later pass, since cluster %s may still be catching up.", q, c.Cluster))
+				return nil
+			}
 		}
 		if err := p.change(ctx, func(s *books.Session) error { return p.closeQuarter(ctx, s, q) }); err != nil {
 			return err
@@ -129,25 +132,20 @@ func (p *pass) awaited(q calendar.Quarter, reach []ledger.ClusterSpan) error {
 	return nil
 }
 
-// recovering names a cluster that was out of reach over a quarter's end, and is only just back: slurmdbd gets its backlog slowly.
-func (p *pass) recovering(q calendar.Quarter) (cluster string) {
-	for _, now := range p.record.Collections {
-		failed := false
-		for _, earlier := range p.earlier {
-			i := slices.IndexFunc(earlier.Collections, func(c ledger.Collection) bool { return c.Cluster == now.Cluster })
-			if i >= 0 && earlier.Collections[i].Failure != "" {
-				failed = true
-			} else if i >= 0 && earlier.Started.Add(collect.BacklogTime) <= p.record.Started {
-				if failed = false; earlier.Started >= p.cal.Span(q).Until {
-					break
-				}
-			}
-		}
-		if failed && now.Method == collect.FromSlurm {
-			return now.Cluster
+// recovering reports whether a cluster was out of reach over a quarter's end, and is only just back: slurmdbd gets its backlog slowly.
+func (p *pass) recovering(cluster string, q calendar.Quarter) (failed bool) {
+	for _, earlier := range p.earlier {
+		switch got, tried := health.Collected(earlier, cluster); {
+		case got.Failure != "":
+			failed = true
+		case !tried || earlier.Started.Add(collect.BacklogTime) > p.record.Started: // too recent to have seen the backlog
+		case earlier.Started >= p.cal.Span(q).Until:
+			return false
+		default:
+			failed = false
 		}
 	}
-	return ""
+	return failed
 }
 
 // closeQuarter overrides two things only: the gap that follows collection from a cluster that is no longer asked,

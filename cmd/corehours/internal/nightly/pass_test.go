@@ -14,8 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/ledger"
 	"corehours/ledger/calendar"
 )
 
@@ -86,13 +84,8 @@ func TestAJobOverTheEdgeMakesNoQuarterOfAnInbox(t *testing.T) {
 	must(t, os.Mkdir(inbox, 0o700))
 	must(t, os.WriteFile(filepath.Join(inbox, "jobs.txt"), []byte("JobID|Account|State|Submit|Start|End|NodeList|AllocTRES\n"+
 		"1|chem|COMPLETED|2026-09-30T22:00:00|2026-09-30T22:00:00|2026-10-01T08:00:00|n1|cpu=2\n"), 0o600))
-	for _, night := range []string{"2026-10-02", "2026-10-20"} {
-		c.now = c.at(night)
-		_, err := c.job().Run(t.Context())
-		must(t, err)
-	}
-	if closed, err := c.snapshot(t).ClosedQuarters(t.Context()); err != nil || len(closed) > 0 || !c.has(t, "1") {
-		t.Errorf("closed %v, %v", closed, err)
+	if closed := c.passAt(t, "2026-10-02", "2026-10-20"); closed != "[]" || !c.has(t, "1") {
+		t.Errorf("closed %s, or the job is missing", closed)
 	}
 }
 
@@ -140,11 +133,7 @@ func TestAWarningIsPrintedOnce(t *testing.T) {
 	t.Parallel()
 	c := newCentre(t, plainSite)
 	c.add(1, "", c.at("2026-01-01"), 100*time.Hour)
-	for _, date := range []string{"2026-01-02", "2026-01-03"} {
-		c.now = c.at(date)
-		_, err := c.job().Run(t.Context())
-		must(t, err)
-	}
+	c.passAt(t, "2026-01-02", "2026-01-03")
 	passes, err := c.snapshot(t).Passes(t.Context())
 	if must(t, err); len(c.warned) != 1 || !strings.Contains(c.warned[0], "no account") || !strings.Contains(passes[1].Warnings, "no account") {
 		t.Errorf("printed %q, recorded %+v", c.warned, passes)
@@ -216,11 +205,7 @@ func TestAQuarterLoadedByHandIsCollectedAndClosed(t *testing.T) {
 	c.now = c.at("2026-04-03")
 	var jobs bytes.Buffer
 	c.export(&jobs, func(record) bool { return true })
-	_, err := books.Writer{Site: c.site, Warn: func(string) {}}.Update(t.Context(), ledger.Change{Time: c.now}, func(s *books.Session) error {
-		_, err := s.Read(t.Context(), books.Input{Name: "export"}, &jobs)
-		return err
-	})
-	must(t, err)
+	c.ingest(t, c.now, jobs.String())
 	c.add(2, "chem", c.at("2026-02-02"), time.Hour)
 	if closed := c.passAt(t, "2026-04-03T03:00", "2026-04-09"); closed != "[2026Q1]" || !c.has(t, "2") {
 		t.Errorf("closed %s, or a job is missing", closed)

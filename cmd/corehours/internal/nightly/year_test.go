@@ -211,20 +211,26 @@ func (c *centre) checkClosings(t *testing.T) {
 	}
 }
 
+// ingest loads exports as staff would by hand.
+func (c *centre) ingest(t *testing.T, at time.Time, exports ...string) {
+	t.Helper()
+	_, err := books.Writer{Site: c.site, Warn: func(string) {}}.Update(t.Context(), ledger.Change{Time: at}, func(s *books.Session) error {
+		for _, text := range exports {
+			if _, err := s.Read(t.Context(), books.Input{Name: "export"}, strings.NewReader(text)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	must(t, err)
+}
+
 // checkAgainstOneExport holds the year's books to those that one export at its end would give, with nothing corrected after a closing.
 func (c *centre) checkAgainstOneExport(t *testing.T) {
 	once := newCentre(t, c.site.Text)
 	var jobs bytes.Buffer
 	c.export(&jobs, func(record) bool { return true })
-	_, err := books.Writer{Site: once.site, Warn: func(string) {}}.Update(t.Context(), ledger.Change{Time: c.now}, func(s *books.Session) (err error) {
-		for _, text := range []string{c.listing["assoc"], c.listing["nodes"], jobs.String()} {
-			if err == nil {
-				_, err = s.Read(t.Context(), books.Input{Name: "export"}, strings.NewReader(text))
-			}
-		}
-		return err
-	})
-	must(t, err)
+	once.ingest(t, c.now, c.listing["assoc"], c.listing["nodes"], jobs.String())
 	use := func(c *centre) map[string][2]event.Amount {
 		balances, err := c.snapshot(t).Balances(t.Context())
 		must(t, err)
