@@ -32,7 +32,7 @@ func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calend
 		return fmt.Errorf("the slurm_conf of cluster %s in %s: %w\nMend that file or the path, or leave slurm_conf out to go on with the inventory that the books have", c.Name, s.site.Path, err)
 	}
 	nodes := ingest.Nodes(conf)
-	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, nodes)))); err != nil || !changed {
+	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, inventoryDigest(nodes)); err != nil || !changed {
 		return err
 	}
 	_, err = s.Emit(ctx, Input{Name: c.SlurmConf, Cluster: c.Name, AsOf: asOf}, "slurm.conf", func(to event.Sink) error {
@@ -45,6 +45,11 @@ func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calend
 		return nil
 	})
 	return err
+}
+
+// inventoryDigest is kept in the books, to tell whether a slurm.conf has changed.
+func inventoryDigest(nodes []event.Node) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, nodes)))
 }
 
 // CheckInventories warns where a dated inventory has displaced a cluster's own slurm_conf.
