@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"corehours/ingest"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // quarterOfJobs is an export of 20 columns, with jobs spread over a quarter.

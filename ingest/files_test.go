@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"corehours/ingest"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 func must[T any](value T, err error) T {

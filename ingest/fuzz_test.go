@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"corehours/ingest"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/event"
 )
 
 // checkSound reads any text, and holds what comes of it to what the ledger relies on.

@@ -10,8 +10,8 @@ import (
 	_ "time/tzdata"
 
 	"corehours/ingest"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 const recordings = "../testdata/accounting/"

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"corehours/ingest"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // charged keeps what every form of the recorded history must agree on. Its exports were taken seconds apart.

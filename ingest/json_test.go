@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // A job as Slurm 23.11 and later write it, with numbers wrapped and the state in a list.

@@ -5,7 +5,7 @@ import (
 
 	"corehours/ingest/internal/inventory"
 	"corehours/ingest/internal/slurmconf"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 )
 

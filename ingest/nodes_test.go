@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"corehours/ingest"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 func only[T event.Event](got result) (found []T) {

@@ -20,7 +20,7 @@ import (
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
 	"corehours/ingest/internal/workbook"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // Options say what a file cannot say for itself.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"corehours/ingest"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 func TestEachRowIsAccountedFor(t *testing.T) {

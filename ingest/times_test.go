@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"corehours/ingest"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 func TestWhatTheTimesOfARecordMean(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"corehours/ingest/internal/sbatch"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/swf"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

@@ -3,8 +3,8 @@ package ledger
 import (
 	"context"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/ledger/internal/duck"
 )
 

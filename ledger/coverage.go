@@ -3,7 +3,7 @@ package ledger
 import (
 	"context"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/ledger/internal/duck"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

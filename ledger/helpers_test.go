@@ -4,9 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/ledger/internal/duck"
 	"corehours/pricing"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 var seeds = flag.Int("seeds", 2, "how many random histories to compare with the model")

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // TestOrderRepetitionAndSplittingChangeNothing loads one history whole, and then shuffled, repeated and cut into several imports.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/ledger/internal/duck"
 )
 

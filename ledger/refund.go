@@ -8,7 +8,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

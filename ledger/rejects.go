@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // eachBill prices the stored runs that a condition picks, a page at a time. visit gets each run's bill,

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/ledger/internal/duck"
 )
 

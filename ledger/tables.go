@@ -1,8 +1,8 @@
 package ledger
 
 import (
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

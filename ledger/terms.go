@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

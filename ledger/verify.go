@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/ledger/internal/duck"
 )
 

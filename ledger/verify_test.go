@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 func TestVerifyCatchesATamperedRow(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // Allot returns everything that is due to groups over a period: awards, carry-over, allocations by ownership and credit for downtime.

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"testing"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // TestPublishedExamples prices the examples of centres' user guides with the rules as the manual gives them.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/pricing/internal/formula"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // node is all that is dated about one node.

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"math/big"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/pricing/internal/formula"
 )
 

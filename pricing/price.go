@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 // slice is a stretch of a run within one quarter, over which nothing changes.

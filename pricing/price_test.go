@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/pricing"
 )
 

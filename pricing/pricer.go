@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/pricing/internal/formula"
 )
 

@@ -8,7 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/pricing/internal/formula"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // Ledgers keep the fingerprint, which hashes the policy as it marshals. If it changed for a policy that did not,

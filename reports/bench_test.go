@@ -19,9 +19,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/pricing"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 // Order says what to mail. The zero value means all that is due: the statements of the last closed quarter,

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"corehours/internal/calendar"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
 	"corehours/reports/internal/centre"
 	"corehours/reports/internal/period"
 	"corehours/reports/internal/statement"

@@ -17,11 +17,11 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"corehours/internal/calendar"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
 	"corehours/reports/internal/post"
 	"corehours/reports/internal/statement"
-	"corehours/reports/internal/words"
 )
 
 // Server is an SMTP server, and how to speak to it.

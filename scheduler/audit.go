@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/minheap"

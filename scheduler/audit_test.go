@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"corehours/ingest"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/scheduler"
 )
 

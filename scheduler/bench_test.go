@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"corehours/ingest"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
 )

@@ -3,8 +3,8 @@ package scheduler
 import (
 	"cmp"
 
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/event"
 	"corehours/scheduler/cluster"
 )
 

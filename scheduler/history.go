@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 )
 

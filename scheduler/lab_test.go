@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/scheduler"
 )
 

@@ -3,8 +3,8 @@ package scheduler
 import (
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // Outcome is what became of one job, over all its runs.

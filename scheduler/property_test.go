@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"corehours/ingest"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler"
 )
 

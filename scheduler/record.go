@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strconv"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/engine"
 )

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"corehours/ingest"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
 )

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/engine"
 	"corehours/scheduler/internal/machine"

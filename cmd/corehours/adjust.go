@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 func init() { commands = append(commands, grantCommand, transferCommand) }
@@ -112,7 +113,7 @@ func (a *app) showAdjusted(adj adjustment, balances []ledger.Balance, unit strin
 				left = b.Left()
 			}
 		}
-		fmt.Fprintln(a.stdout, output.Text(fmt.Sprintf("%s now has a balance of %s %s in its %s pool for %s.", group, output.Short(left.Hours()), unit, adj.pool, adj.quarter)))
+		fmt.Fprintln(a.stdout, output.Text(fmt.Sprintf("%s now has a balance of %s %s in its %s pool for %s.", group, words.Short(left.Hours()), unit, adj.pool, adj.quarter)))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/output"
 	"corehours/internal/site"
 )
 

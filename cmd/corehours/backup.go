@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
+	"corehours/internal/app/books"
 	"corehours/internal/site"
 	"corehours/ledger"
 )

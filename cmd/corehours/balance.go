@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
+	"corehours/internal/output"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/pricing"
 )
 
@@ -109,7 +110,7 @@ func (a *app) balanceTable(balances []ledger.Balance, reach calendar.Time, cal c
 		if b.Closed {
 			notes = append(notes, "closed")
 		}
-		hours := func(amount event.Amount) string { return output.Number(amount.Hours(), 1) }
+		hours := func(amount event.Amount) string { return words.Number(amount.Hours(), 1) }
 		rows = append(rows, []string{b.Quarter.String(), b.Group, string(b.Pool),
 			hours(b.Allocated), hours(b.Used), hours(b.Adjusted), hours(b.Left()), strings.Join(notes, ", ")})
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
+	"corehours/internal/app/books"
+	"corehours/internal/calendar"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
 )
 
 func init() { commands = append(commands, closeCommand) }

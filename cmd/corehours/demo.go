@@ -9,9 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/demo"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/demo"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/words"
 )
 
 func init() { commands = append(commands, demoCommand) }
@@ -41,7 +42,7 @@ func (a *app) demo(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stdout, "An example site is in %s: %s of %s, as the scheduler ran them.\n\n", output.Text(dir), output.Count(example.Jobs, "job"), demo.Quarter)
+	fmt.Fprintf(a.stdout, "An example site is in %s: %s of %s, as the scheduler ran them.\n\n", output.Text(dir), words.Count(example.Jobs, "job"), demo.Quarter)
 	in := func(name string) string { return filepath.Join(dir, name) }
 	// The stages are the commands that a site would run.
 	for _, stage := range []struct {

@@ -16,16 +16,16 @@ import (
 var (
 	leaves    = []string{"internal/hostlist", "internal/slurmvalue"}
 	mayImport = map[string][]string{
-		"ledger/calendar":   {},
-		"ledger/event":      {"ledger/calendar"},
-		"ledger":            {"ledger/calendar", "ledger/event"},
-		"pricing":           {"ledger/calendar", "ledger/event"},
+		"internal/calendar": {},
+		"internal/event":    {"internal/calendar"},
+		"ledger":            {"internal/calendar", "internal/event"},
+		"pricing":           {"internal/calendar", "internal/event"},
 		"scheduler/cluster": {},
 		"scheduler/alloc":   {"scheduler/cluster"},
-		"scheduler":         {"ledger/calendar", "ledger/event", "scheduler/alloc", "scheduler/cluster"},
-		"ingest":            {"ledger/calendar", "ledger/event", "scheduler/cluster"},
-		"reports":           {"ledger/calendar", "ledger/event", "ledger"},
-		"internal/site":     {"ledger/calendar", "ledger/event", "pricing"},
+		"scheduler":         {"internal/calendar", "internal/event", "scheduler/alloc", "scheduler/cluster"},
+		"ingest":            {"internal/calendar", "internal/event", "scheduler/cluster"},
+		"reports":           {"internal/calendar", "internal/event", "ledger"},
+		"internal/site":     {"internal/calendar", "internal/event", "pricing"},
 		"internal":          {},
 	}
 )

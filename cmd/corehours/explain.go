@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/explain"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/app/explain"
+	"corehours/internal/words"
 	"corehours/ledger"
 	"corehours/pricing"
 )
@@ -41,7 +41,7 @@ the split over quarters, the arithmetic, what was posted, and any advice.`,
 		}
 		if len(runs) > maxExplained {
 			a.warn(fmt.Sprintf("%s means %s, of which the first %d are shown; name one, such as %s",
-				args[0], output.Count(len(runs), "run"), maxExplained, runs[maxExplained].JobID))
+				args[0], words.Count(len(runs), "run"), maxExplained, runs[maxExplained].JobID))
 		}
 		return a.explain(cmd.Context(), snapshot, runs[:min(len(runs), maxExplained)])
 	}

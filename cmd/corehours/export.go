@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/output"
+	"corehours/internal/words"
 	"corehours/ledger"
 )
 
@@ -27,7 +28,7 @@ DIR is made whole and then put in place of an earlier export.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		written, err := ledger.Export(cmd.Context(), filepath.Dir(a.sitePath), *out, output.Steps(a.stderr, "exporting"))
 		for _, w := range written {
-			fmt.Fprintf(a.stdout, "%s: %s\n", filepath.Join(*out, w.View), output.Count(w.Rows, "row"))
+			fmt.Fprintf(a.stdout, "%s: %s\n", filepath.Join(*out, w.View), words.Count(w.Rows, "row"))
 		}
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // choice is a flag that takes one of a few words.

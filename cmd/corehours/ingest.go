@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/calendar"
+	"corehours/internal/output"
 	"corehours/internal/site"
-	"corehours/ledger/calendar"
+	"corehours/internal/words"
 )
 
 func init() { commands = append(commands, ingestCommand) }
@@ -97,10 +98,10 @@ func (a *app) ingest(cmd *cobra.Command, s *site.Site, flags *writeFlags, in boo
 		setAside += l.SetAside
 	}
 	if outcome.Cleared > 0 {
-		fmt.Fprintf(a.stdout, "Good records cleared %s that had been set aside.\n", output.Count(outcome.Cleared, "row"))
+		fmt.Fprintf(a.stdout, "Good records cleared %s that had been set aside.\n", words.Count(outcome.Cleared, "row"))
 	}
 	if setAside > 0 {
-		return statusError{exitSetAside, fmt.Errorf("%s set aside, and the others loaded; `corehours rejects` lists them, unless they were dismissed before", output.Count(setAside, "row"))}
+		return statusError{exitSetAside, fmt.Errorf("%s set aside, and the others loaded; `corehours rejects` lists them, unless they were dismissed before", words.Count(setAside, "row"))}
 	}
 	return nil
 }

@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/output"
-	"corehours/cmd/corehours/internal/propose"
 	"corehours/ingest"
+	"corehours/internal/app/propose"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/words"
 )
 
 func init() { commands = append(commands, initCommand) }
@@ -95,7 +96,7 @@ func (a *app) writeSite(draft *propose.Site) error {
 		owners += min(1, len(g.Owns))
 	}
 	fmt.Fprintf(a.stdout, "Wrote %s: cluster %s, time zone %s, %s, %s proposed.\n", a.sitePath, output.Text(s.Clusters[0].Name),
-		draft.Timezone, output.Count(len(s.Policy.Groups), "group"), output.Count(owners, "owner"))
+		draft.Timezone, words.Count(len(s.Policy.Groups), "group"), words.Count(owners, "owner"))
 	_, err = fmt.Fprintln(a.stdout, "Check the time zone and the owners in it. Then load an export with `corehours ingest FILE`, or collect with `corehours nightly`.")
 	return err
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/site"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 // jobFlags narrow down which runs a job id means.

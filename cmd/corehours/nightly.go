@@ -13,11 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/collect"
-	"corehours/cmd/corehours/internal/nightly"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/collect"
+	"corehours/internal/app/nightly"
+	"corehours/internal/calendar"
+	"corehours/internal/output"
 	"corehours/internal/site"
-	"corehours/ledger/calendar"
+	"corehours/internal/words"
 )
 
 func init() { commands = append(commands, nightlyCommand) }
@@ -104,7 +105,7 @@ func runPass(ctx context.Context, job nightly.Job) error {
 	if result.SetAside == 0 {
 		return err
 	}
-	setAside := fmt.Errorf("%s set aside, and the others loaded; `corehours rejects` lists them", output.Count(result.SetAside, "row"))
+	setAside := fmt.Errorf("%s set aside, and the others loaded; `corehours rejects` lists them", words.Count(result.SetAside, "row"))
 	if err != nil {
 		return errors.Join(err, setAside)
 	}

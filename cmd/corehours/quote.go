@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/quote"
 	"corehours/ingest"
+	"corehours/internal/app/quote"
+	"corehours/internal/calendar"
 	"corehours/internal/site"
-	"corehours/ledger/calendar"
 	"corehours/pricing"
 	"corehours/scheduler/cluster"
 )

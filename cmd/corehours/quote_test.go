@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"corehours/cmd/corehours/internal/quote"
+	"corehours/internal/app/quote"
 )
 
 const quoteSiteFile = `timezone = "UTC"

@@ -12,13 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/collect"
-	"corehours/cmd/corehours/internal/output"
-	"corehours/cmd/corehours/internal/reconcile"
-	"corehours/cmd/corehours/internal/slurm"
+	"corehours/internal/app/collect"
+	"corehours/internal/app/reconcile"
+	"corehours/internal/calendar"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/slurm"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
 )
 
 func init() { commands = append(commands, reconcileCommand) }
@@ -204,7 +205,7 @@ func (r *reconciler) show(bridges []reconcile.Bridge, format string) (err error)
 		err = reconcile.WriteCSV(r.stdout, bridges)
 	}
 	if err == nil && unexplained > 0 {
-		return fmt.Errorf("a difference is left unexplained for %s", output.Count(unexplained, "account"))
+		return fmt.Errorf("a difference is left unexplained for %s", words.Count(unexplained, "account"))
 	}
 	return err
 }

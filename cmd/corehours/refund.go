@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/words"
 	"corehours/ledger"
 )
 
@@ -65,7 +66,7 @@ goes with it. A refund for a closed quarter is posted to the next open one.`,
 			if err != nil {
 				return fmt.Errorf("job %s: %w; `corehours explain %[1]s` shows its entries", args[0], err)
 			}
-			done = fmt.Sprintf("Refunded %s of the charge for job %s (%s).", output.Short(amount.Hours()), args[0], output.Count(len(runs), "run"))
+			done = fmt.Sprintf("Refunded %s of the charge for job %s (%s).", words.Short(amount.Hours()), args[0], words.Count(len(runs), "run"))
 			return nil
 		})
 		if err == nil && !flags.dryRun {

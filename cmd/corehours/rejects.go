@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/output"
+	"corehours/internal/words"
 )
 
 func init() { commands = append(commands, rejectsCommand, dismissCommand) }
@@ -87,7 +88,7 @@ func dismissCommand(a *app) *cobra.Command {
 			return session.Dismiss(cmd.Context(), ids)
 		})
 		if err == nil && !flags.dryRun {
-			fmt.Fprintf(a.stdout, "Dismissed %s.\n", output.Count(len(ids), "row"))
+			fmt.Fprintf(a.stdout, "Dismissed %s.\n", words.Count(len(ids), "row"))
 		}
 		return err
 	}

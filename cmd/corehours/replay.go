@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/replay"
-	"corehours/cmd/corehours/internal/simulation"
+	"corehours/internal/app/books"
+	"corehours/internal/app/replay"
+	"corehours/internal/app/simulation"
+	"corehours/internal/calendar"
 	"corehours/internal/site"
-	"corehours/ledger/calendar"
 	"corehours/scheduler/cluster"
 )
 

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"corehours/cmd/corehours/internal/output"
-	"corehours/cmd/corehours/internal/replay"
-	"corehours/cmd/corehours/internal/simulation"
+	"corehours/internal/app/replay"
+	"corehours/internal/app/simulation"
+	"corehours/internal/output"
 	"corehours/internal/site"
 	"corehours/ledger"
 	"corehours/scheduler"

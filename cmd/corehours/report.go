@@ -7,10 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/deliver"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/deliver"
+	"corehours/internal/calendar"
+	"corehours/internal/output"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
 	"corehours/reports"
 )
 
@@ -53,7 +54,7 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 			return nil
 		}
 		fmt.Fprintf(a.stdout, "Wrote %s for %s to %s, and the centre's workbook, %s.\n",
-			output.Count(len(paths)-1, "statement"), quarter, output.Text(*dir), filepath.Base(paths[len(paths)-1]))
+			words.Count(len(paths)-1, "statement"), quarter, output.Text(*dir), filepath.Base(paths[len(paths)-1]))
 		return nil
 	}
 	return cmd

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
+	"corehours/internal/app/books"
 )
 
 func init() { commands = append(commands, repriceCommand) }

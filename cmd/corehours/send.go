@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/deliver"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/deliver"
+	"corehours/internal/output"
+	"corehours/internal/words"
 	"corehours/ledger"
 	"corehours/reports"
 )
@@ -85,8 +86,8 @@ func (a *app) showSent(sent []ledger.Delivery, dryRun, quarterNamed bool) {
 	case len(sent) == 0:
 		fmt.Fprintln(a.stdout, "Nothing is due. Statements fall due when a quarter is closed; --quarter sends drafts of an open one, and --again repeats those that have gone.")
 	case dryRun:
-		fmt.Fprintf(a.stdout, "Dry run: %s written, and none sent.\n", output.Count(len(sent), "message"))
+		fmt.Fprintf(a.stdout, "Dry run: %s written, and none sent.\n", words.Count(len(sent), "message"))
 	default:
-		fmt.Fprintf(a.stdout, "Sent %s.\n", output.Count(len(sent), "message"))
+		fmt.Fprintf(a.stdout, "Sent %s.\n", words.Count(len(sent), "message"))
 	}
 }

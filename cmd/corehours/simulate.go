@@ -10,12 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/output"
-	"corehours/cmd/corehours/internal/simulation"
 	"corehours/ingest"
+	"corehours/internal/app/simulation"
+	"corehours/internal/event"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/event"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
 )
@@ -160,7 +161,7 @@ func (r *simulateRun) print(report simulation.Report) error {
 	case err != nil:
 		return err
 	case report.Unreadable > 0:
-		return statusError{exitSetAside, fmt.Errorf("%s set aside, and the others scheduled", output.Count(report.Unreadable, "row"))}
+		return statusError{exitSetAside, fmt.Errorf("%s set aside, and the others scheduled", words.Count(report.Unreadable, "row"))}
 	}
 	return nil
 }
@@ -172,6 +173,6 @@ func (a *app) warnOfSome(warnings []string) {
 		a.warn(output.Text(warning))
 	}
 	if len(warnings) > shown {
-		a.warn(fmt.Sprintf("and %s more like these", output.Number(float64(len(warnings)-shown), 0)))
+		a.warn(fmt.Sprintf("and %s more like these", words.Number(float64(len(warnings)-shown), 0)))
 	}
 }

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"corehours/cmd/corehours/internal/output"
-	"corehours/cmd/corehours/internal/simulation"
 	"corehours/ingest"
+	"corehours/internal/app/simulation"
+	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger/event"
+	"corehours/internal/words"
 	"corehours/scheduler"
 )
 
@@ -57,7 +57,7 @@ func (r *simulateRun) readWorkload(name string) (err error) {
 	r.warnOfSome(r.workload.Warnings)
 	r.warnOfSome(r.workload.Unreadable)
 	for _, cause := range slices.Sorted(maps.Keys(r.workload.Unusable)) {
-		r.warn(fmt.Sprintf("%s: left out %s with %s", name, output.Count(r.workload.Unusable[cause], "job"), cause))
+		r.warn(fmt.Sprintf("%s: left out %s with %s", name, words.Count(r.workload.Unusable[cause], "job"), cause))
 	}
 	if len(r.workload.Jobs) == 0 {
 		return fmt.Errorf("%s has no job that can be scheduled", name)

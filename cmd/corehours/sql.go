@@ -14,10 +14,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/output"
+	"corehours/internal/textfile"
+	"corehours/internal/words"
 	"corehours/ledger"
 )
 
@@ -83,7 +83,7 @@ func (a *app) queryText(args []string, file string, list bool) (string, error) {
 	case len(args) == 0 && file == "" && !output.IsPiped(r):
 		return "", usageError(errors.New("give a query as an argument, with --file or on standard input"))
 	}
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxQuery+1), unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(textfile.Decode(io.LimitReader(r, maxQuery+1)))
 	if len(text) > maxQuery {
 		return "", fmt.Errorf("the query is longer than the limit of %d MiB", maxQuery>>20)
 	}
@@ -142,7 +142,7 @@ func (a *app) writeResult(ctx context.Context, snapshot *ledger.Snapshot, query,
 	case "table":
 		leftOut, err := output.BatchTable(w, batches)
 		if leftOut > 0 {
-			a.warn(fmt.Sprintf("the table leaves out the last %s; --format csv gives all", output.Count(leftOut, "row")))
+			a.warn(fmt.Sprintf("the table leaves out the last %s; --format csv gives all", words.Count(leftOut, "row")))
 		}
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/health"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/health"
+	"corehours/internal/words"
 )
 
 func init() { commands = append(commands, statusCommand) }
@@ -42,7 +42,7 @@ aside and unsent mail. It exits with 1 when staff are needed, so monitoring can 
 			err = report.Print(a.stdout)
 		}
 		if err == nil && len(report.Problems) > 0 {
-			return fmt.Errorf("staff are needed for %s", output.Count(len(report.Problems), "problem"))
+			return fmt.Errorf("staff are needed for %s", words.Count(len(report.Problems), "problem"))
 		}
 		return err
 	}

@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/output"
+	"corehours/internal/words"
 	"corehours/ledger"
 )
 
@@ -70,6 +71,6 @@ func (a *app) showVerdict(v ledger.Verdict) error {
 			"otherwise they were changed from outside, so go back to a backup with `corehours restore`")
 	}
 	_, err := fmt.Fprintf(a.stdout, "The books hold: %s, %s and %s agree with the events.\n",
-		output.Count(v.Runs, "run"), output.Count(v.Entries, "posting"), output.Count(v.ClosedQuarters, "closed quarter"))
+		words.Count(v.Runs, "run"), words.Count(v.Entries, "posting"), words.Count(v.ClosedQuarters, "closed quarter"))
 	return err
 }

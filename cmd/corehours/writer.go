@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/cmd/corehours/internal/books"
-	"corehours/cmd/corehours/internal/output"
+	"corehours/internal/app/books"
+	"corehours/internal/calendar"
+	"corehours/internal/output"
 	"corehours/internal/site"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
 )
 
 // writeFlags are those of every command that changes the books.
@@ -48,10 +49,10 @@ func (a *app) update(cmd *cobra.Command, s *site.Site, f *writeFlags, work func(
 	switch {
 	case err != nil:
 	case f.dryRun:
-		fmt.Fprintf(a.stdout, "Dry run: nothing is changed. %s would be repriced.\n", output.Count(outcome.Repriced, "stored run"))
+		fmt.Fprintf(a.stdout, "Dry run: nothing is changed. %s would be repriced.\n", words.Count(outcome.Repriced, "stored run"))
 		err = a.showMoves(outcome.Moves)
 	case outcome.Repriced > 0:
-		fmt.Fprintf(a.stdout, "Repriced %s, since the policy, the inventory or the account tree changed.\n", output.Count(outcome.Repriced, "stored run"))
+		fmt.Fprintf(a.stdout, "Repriced %s, since the policy, the inventory or the account tree changed.\n", words.Count(outcome.Repriced, "stored run"))
 	}
 	return outcome, err
 }
@@ -63,7 +64,7 @@ func (a *app) showMoves(moves []ledger.Move) error {
 	}
 	var rows [][]string
 	for _, m := range moves {
-		change, note := output.Number(m.Amount.Hours(), 2), ""
+		change, note := words.Number(m.Amount.Hours(), 2), ""
 		if m.Amount > 0 {
 			change = "+" + change
 		}

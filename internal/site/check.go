@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/currency"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 func (c *checker) check(f *file) {

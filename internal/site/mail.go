@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"corehours/internal/event"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/event"
 )
 
 // Mail says how statements are sent. Host is empty when the site file has no [mail].

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/pricing"
 )
 

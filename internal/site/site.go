@@ -13,9 +13,8 @@ import (
 	_ "time/tzdata" // clusters' login nodes often lack zone files
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"corehours/internal/textfile"
 	"corehours/pricing"
 )
 
@@ -56,7 +55,7 @@ func Load(path string) (*Site, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(f, maxSize+1), unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(textfile.Decode(io.LimitReader(f, maxSize+1)))
 	if err != nil {
 		return nil, err
 	}

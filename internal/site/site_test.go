@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 const head = "timezone = \"America/Denver\"\n[[cluster]]\nname = \"kp\"\n"

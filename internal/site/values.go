@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	"corehours/pricing"
 )
 

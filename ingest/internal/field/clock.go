@@ -3,7 +3,7 @@ package field
 import (
 	"time"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 const (

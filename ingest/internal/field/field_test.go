@@ -6,7 +6,7 @@ import (
 	"time"
 	_ "time/tzdata"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 func TestClockAgreesWithTheStandardLibrary(t *testing.T) {

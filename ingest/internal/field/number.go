@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"corehours/internal/calendar"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/calendar"
 )
 
 // Digits reads a number of up to 15 digits and nothing else.

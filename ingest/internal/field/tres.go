@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"corehours/internal/event"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/event"
 	"corehours/scheduler/cluster"
 )
 

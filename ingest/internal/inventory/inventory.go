@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"corehours/ingest/internal/source"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 )
 

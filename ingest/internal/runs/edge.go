@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"corehours/ingest/internal/source"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // mostHeld bounds memory. Past it, runs are judged by what the export has shown so far.

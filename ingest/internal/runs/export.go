@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"corehours/ingest/internal/source"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // Export takes the records of one call of sacct, in order.

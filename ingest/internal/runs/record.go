@@ -7,9 +7,9 @@ import (
 	"fmt"
 
 	"corehours/ingest/internal/field"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 // Command is the export that gives every charge exactly.

@@ -2,8 +2,8 @@ package runs
 
 import (
 	"corehours/ingest/internal/field"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // reruns looks for an export made without --duplicates: it has later runs of a requeued job, but never an earlier one.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 const (

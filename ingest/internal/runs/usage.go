@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // Step is what one step measured, and when it ran if that is known.

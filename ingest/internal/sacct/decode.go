@@ -7,8 +7,8 @@ import (
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/table"
+	"corehours/internal/calendar"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/calendar"
 )
 
 // decode fills r.record from a job's row, or says why it cannot.

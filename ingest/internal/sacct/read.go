@@ -9,7 +9,7 @@ import (
 	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 type reader struct {

@@ -6,8 +6,8 @@ import (
 
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/table"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/event"
 )
 
 func (r *reader) decodeResources(row *table.Row) error {

@@ -7,8 +7,8 @@ import (
 
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/table"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/event"
 )
 
 var (

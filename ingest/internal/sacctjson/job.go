@@ -7,8 +7,8 @@ import (
 
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/runs"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 )
 

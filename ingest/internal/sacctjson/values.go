@@ -8,7 +8,7 @@ import (
 
 	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/source"
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // number is a plain number or null before Slurm 23.02, and later often {"set": true, "infinite": false, "number": 7}.

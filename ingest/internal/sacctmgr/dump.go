@@ -7,7 +7,7 @@ import (
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 var (

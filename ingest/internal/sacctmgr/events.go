@@ -8,8 +8,8 @@ import (
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/event"
 )
 
 type events struct {

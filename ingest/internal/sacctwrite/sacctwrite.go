@@ -8,9 +8,9 @@ import (
 	"time"
 	"unicode"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 // Header is the first line. Its column "Simulated", which no sacct has, tells this text from a real export.

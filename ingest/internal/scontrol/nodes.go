@@ -14,8 +14,8 @@ import (
 	"corehours/ingest/internal/inventory"
 	"corehours/ingest/internal/keyvalue"
 	"corehours/ingest/internal/source"
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger/event"
 	"corehours/scheduler/cluster"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // Source is one input being read: where its events go, and what there is to say about it.

@@ -11,8 +11,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"corehours/internal/textfile"
 )
 
 const bufferSize = 128 << 10
@@ -80,5 +80,5 @@ func damaged(cause error) error {
 
 // Decode turns text with a byte-order mark into UTF-8 without one.
 func Decode(r io.Reader) *bufio.Reader {
-	return Buffer(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	return Buffer(textfile.Decode(r))
 }

@@ -13,7 +13,7 @@ import (
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // Rollup gathers what some files say.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"corehours/ingest/internal/field"
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // Table ties the fields of T to columns once, for its Arrow schema, for writing and for reading.

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"strings"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // Record is all that is known of a run.

@@ -6,8 +6,8 @@ import (
 	"time"
 	_ "time/tzdata"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 const day, start = 86400, 20500 * 86400 // a midnight

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // window is the part of a run that one export made with --truncate showed.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // Variable is a quantity that a formula can name.

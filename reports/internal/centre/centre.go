@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"corehours/internal/event"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/event"
 	"corehours/reports/internal/period"
 	"corehours/reports/internal/statement"
-	"corehours/reports/internal/words"
 	wb "corehours/reports/internal/workbook"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/event"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/event"
 	"corehours/reports/internal/statement"
-	"corehours/reports/internal/words"
 	wb "corehours/reports/internal/workbook"
 )
 

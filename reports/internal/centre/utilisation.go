@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/event"
-	"corehours/reports/internal/words"
 	wb "corehours/reports/internal/workbook"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"corehours/internal/calendar"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/reports/internal/words"
 	"corehours/reports/internal/workbook"
 )
 

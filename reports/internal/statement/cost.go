@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/reports/internal/words"
 	wb "corehours/reports/internal/workbook"
 )
 

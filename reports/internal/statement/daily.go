@@ -3,7 +3,7 @@ package statement
 import (
 	"fmt"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	wb "corehours/reports/internal/workbook"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/event"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/event"
-	"corehours/reports/internal/words"
 )
 
 // use is the group's jobs summed, in the pools of one unit.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"corehours/ledger/event"
-	"corehours/reports/internal/words"
+	"corehours/internal/event"
+	"corehours/internal/words"
 	wb "corehours/reports/internal/workbook"
 )
 

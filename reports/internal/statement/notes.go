@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/event"
+	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/event"
-	"corehours/reports/internal/words"
 )
 
 // note is one explanation on the first page. Without text it does not apply.

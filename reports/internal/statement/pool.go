@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 )
 
 // Pool is where the group stands in one pool.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/event"
 	"corehours/internal/hostlist"
 	"corehours/ledger"
-	"corehours/ledger/event"
 	"corehours/reports/internal/period"
 	wb "corehours/reports/internal/workbook"
 )

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger"
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
 	wb "corehours/reports/internal/workbook"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"corehours/internal/event"
 	"corehours/ledger"
-	"corehours/ledger/event"
 	wb "corehours/reports/internal/workbook"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 )
 
 // Format is an Excel number format.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/fairtree"

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/plan"

@@ -3,7 +3,7 @@ package engine
 import (
 	"slices"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/plan"

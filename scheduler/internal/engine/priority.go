@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/fairtree"

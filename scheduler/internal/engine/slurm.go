@@ -1,6 +1,6 @@
 package engine
 
-import "corehours/ledger/calendar"
+import "corehours/internal/calendar"
 
 // slurm is Slurm's two schedulers. The main one starts jobs in order of priority after each event, up to a depth,
 // and goes through the whole queue now and then. Backfill runs on a timer of its own.

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 // Tree is the account tree. Accounts and users that it was not told of join it when first seen, with one share.

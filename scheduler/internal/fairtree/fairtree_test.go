@@ -3,8 +3,8 @@ package fairtree
 import (
 	"testing"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 )
 
 func use(t *Tree, account, user string, from calendar.Time, cpuSeconds float64) {

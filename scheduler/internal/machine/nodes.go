@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"corehours/internal/calendar"
 	"corehours/internal/slurmvalue"
-	"corehours/ledger/calendar"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/engine"

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"corehours/ledger/calendar"
-	"corehours/ledger/event"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/engine"

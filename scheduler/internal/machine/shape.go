@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strconv"
 
-	"corehours/ledger/event"
+	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 	"corehours/scheduler/internal/engine"

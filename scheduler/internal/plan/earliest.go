@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 	"corehours/scheduler/internal/minheap"
 )
 

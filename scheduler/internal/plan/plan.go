@@ -2,7 +2,7 @@
 // and what has been set aside for waiting jobs. It counts cores, memory and GPUs; choosing them is the allocator's job.
 package plan
 
-import "corehours/ledger/calendar"
+import "corehours/internal/calendar"
 
 // Amount is a quantity of one node's resources.
 type Amount struct{ Cores, MemMiB, GPUs int64 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 const (

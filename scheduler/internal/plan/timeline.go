@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // change is a step in what a node has free.

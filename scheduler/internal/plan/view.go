@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"corehours/ledger/calendar"
+	"corehours/internal/calendar"
 )
 
 // Demand is what jobs of one shape need, in units of their own choosing, such as tasks.

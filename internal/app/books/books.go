@@ -1,0 +1,137 @@
+// Package books joins a site, its policy and its ledger: every command that changes the books goes through Update.
+package books
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"corehours/internal/event"
+	"corehours/internal/hostlist"
+	"corehours/internal/site"
+	"corehours/internal/words"
+	"corehours/ledger"
+	"corehours/pricing"
+)
+
+// Policy returns how a site charges, for its ledger.
+func Policy(s *site.Site) ledger.Policy {
+	return ledger.Policy{Calendar: s.Policy.Calendar, Text: s.Text, Pricer: func(facts event.Facts) (ledger.Pricer, error) {
+		return pricing.New(&s.Policy, facts)
+	}}
+}
+
+// Writer changes one site's books.
+type Writer struct {
+	Site       *site.Site
+	Simulated  bool
+	Collecting bool          // inventories may yet come, and jobs may end after the pass began
+	DryRun     bool          // work everything out, then roll it back
+	Wait       time.Duration // for another writer
+	Warn       func(string)
+	Progress   func(done, total int) // may be nil
+}
+
+// Options say how to open the writer's ledger.
+func (w Writer) Options() ledger.Options {
+	return ledger.Options{
+		Dir: w.Site.Dir, Simulated: w.Simulated, SnapshotMode: w.Site.SnapshotMode, Wait: w.Wait, Progress: w.Progress,
+		Waiting: func(holder string) {
+			w.Warn(fmt.Sprintf("the ledger is in use by %s; waiting up to %s", holder, w.Wait))
+		},
+	}
+}
+
+// Update opens the ledger, makes one change and publishes it.
+func (w Writer) Update(ctx context.Context, change ledger.Change, work func(*Session) error) (ledger.Outcome, error) {
+	l, err := ledger.Open(ctx, w.Options())
+	if err != nil {
+		return ledger.Outcome{}, err
+	}
+	outcome, err := w.Change(ctx, l, change, work)
+	return outcome, errors.Join(err, l.Close())
+}
+
+// Change makes one change to an open ledger, whole or not at all, and warns of what staff should look at.
+func (w Writer) Change(ctx context.Context, l *ledger.Ledger, change ledger.Change, work func(*Session) error) (ledger.Outcome, error) {
+	if err := w.checkNames(ctx, l.Books); err != nil {
+		return ledger.Outcome{}, err
+	}
+	tx, err := l.Begin(ctx, Policy(w.Site), change)
+	if err != nil {
+		return ledger.Outcome{}, err
+	}
+	defer tx.Rollback()
+	if err := work(&Session{Tx: tx, site: w.Site, warn: w.Warn}); err != nil {
+		return ledger.Outcome{}, err
+	}
+	finish := tx.Commit
+	if w.DryRun {
+		finish = tx.Settle
+	}
+	outcome, err := finish(ctx)
+	if err != nil {
+		return outcome, fmt.Errorf("nothing was changed, since the ledger could not be written: %w", err)
+	}
+	w.warnOf(outcome)
+	return outcome, nil
+}
+
+func (w Writer) warnOf(o ledger.Outcome) {
+	for _, cluster := range slices.Sorted(maps.Keys(o.UnknownNodes)) {
+		w.Warn(fmt.Sprintf("the size of %s on %s is unknown, so jobs there are charged their CPUs for now; "+
+			"load a slurm.conf or `scontrol show nodes` that has them, and they are repriced", someNodes(o.UnknownNodes[cluster]), cluster))
+	}
+	if w.Collecting {
+		clear(o.UnknownOwned)
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(o.UnknownOwned)) {
+		w.Warn(fmt.Sprintf("owned but in no inventory of %s, so nothing is allocated for them: %s; check the names in %s, or load an inventory that has them",
+			cluster, someNodes(o.UnknownOwned[cluster]), w.Site.Path))
+	}
+	if len(o.Overdue) > 0 {
+		w.Warn(fmt.Sprintf("%s still running long past the time limit, and charged only to it (%s); see `sacctmgr show runawayjobs`",
+			words.Count(len(o.Overdue), "job"), some(o.Overdue)))
+	}
+	if len(o.Future) > 0 && !w.Simulated && !w.Collecting {
+		w.Warn(fmt.Sprintf("some jobs end in the future (%s), and are charged as written; check this machine's clock, and that the export was made in the time zone %s",
+			some(o.Future), w.Site.Policy.Calendar.Zone))
+	}
+	if len(o.Shifted) > 0 {
+		w.Warn(fmt.Sprintf("%s like stored ones with the clock shifted (%s); if the export was made in another time zone than %s, they are charged twice: "+
+			"restore a backup or refund them, and export with SLURM_TIME_FORMAT=%%s", words.Count(len(o.Shifted), "new job"), some(o.Shifted), w.Site.Policy.Calendar.Zone))
+	}
+	if i := slices.IndexFunc(o.Moves, func(m ledger.Move) bool { return m.Quarter != m.Posted }); i >= 0 {
+		w.Warn(fmt.Sprintf("%s is closed, so corrections to it go to %s", o.Moves[i].Quarter, o.Moves[i].Posted))
+	}
+}
+
+func someNodes(names []string) string {
+	list := hostlist.Compress(names)
+	if len(list) > 200 {
+		return fmt.Sprintf("%.200s... (%s)", list, words.Count(len(names), "node"))
+	}
+	return list
+}
+
+func some(ids []string) string {
+	if len(ids) > 5 {
+		return strings.Join(ids[:5], ", ") + ", ..."
+	}
+	return strings.Join(ids, ", ")
+}
+
+// Posted returns the site as it was when the books were last priced, so that what is explained is what was posted.
+func Posted(ctx context.Context, b *ledger.Books, sitePath string) (*site.Site, error) {
+	text, err := b.SiteText(ctx)
+	if err != nil {
+		return nil, err
+	} else if text == "" {
+		return site.Load(sitePath)
+	}
+	return site.Parse(sitePath, []byte(text))
+}

@@ -1,0 +1,79 @@
+package books
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"corehours/ingest"
+	"corehours/internal/calendar"
+	"corehours/internal/event"
+	"corehours/internal/site"
+)
+
+// LoadInventories reads the slurm.conf of each cluster that names one. An unchanged one is passed over,
+// so that it does not undo a newer inventory from elsewhere.
+func (s *Session) LoadInventories(ctx context.Context, asOf calendar.Time) error {
+	for _, c := range s.site.Clusters {
+		if err := s.LoadInventory(ctx, c, asOf); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LoadInventory is LoadInventories for one cluster.
+func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calendar.Time) error {
+	if c.SlurmConf == "" {
+		return nil
+	}
+	conf, err := ingest.LoadCluster(c.SlurmConf)
+	if err != nil {
+		return fmt.Errorf("the slurm_conf of cluster %s in %s: %w\nMend that file or the path, or leave slurm_conf out to go on with the inventory that the books have", c.Name, s.site.Path, err)
+	}
+	nodes := ingest.Nodes(conf)
+	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, inventoryDigest(nodes)); err != nil || !changed {
+		return err
+	}
+	_, err = s.Emit(ctx, Input{Name: c.SlurmConf, Cluster: c.Name, AsOf: asOf}, "slurm.conf", func(to event.Sink) error {
+		for _, n := range nodes {
+			n.Cluster = ""
+			if err := to(n); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return err
+}
+
+// inventoryDigest is kept in the books, to tell whether a slurm.conf has changed.
+func inventoryDigest(nodes []event.Node) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, nodes)))
+}
+
+// CheckInventories warns where a dated inventory has displaced a cluster's own slurm_conf.
+func (s *Session) CheckInventories(ctx context.Context) error {
+	facts, err := s.Facts(ctx)
+	latest := map[[2]string]event.Hardware{}
+	for _, n := range facts.Nodes {
+		latest[[2]string{n.Cluster, n.Name}] = n.Hardware
+	}
+	for _, c := range s.site.Clusters {
+		conf, errConf := ingest.LoadCluster(c.SlurmConf)
+		if errConf != nil { // it names none; LoadInventory tells of any other fault
+			continue
+		}
+		var differ []string
+		for _, n := range ingest.Nodes(conf) {
+			if latest[[2]string{c.Name, n.Name}] != n.Hardware {
+				differ = append(differ, n.Name)
+			}
+		}
+		if len(differ) > 0 {
+			s.warn(fmt.Sprintf("the latest inventory of %s is now another than %s; if that file is the newer, date it with `corehours ingest --as-of DATE %[2]s`",
+				someNodes(differ), c.SlurmConf))
+		}
+	}
+	return err
+}

@@ -1,0 +1,81 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"corehours/internal/app/books"
+	"corehours/internal/calendar"
+	"corehours/internal/slurm"
+)
+
+// fromSlurm asks for accounts and nodes, then for jobs and node events window by window, then about what is still unfinished.
+func (v *visit) fromSlurm(ctx context.Context, first calendar.Time) error {
+	if err := v.client().Check(ctx); err != nil {
+		return err
+	}
+	v.note(v.facts(ctx))
+	covered, err := v.Ledger.Coverings(ctx, v.cluster.Name)
+	if err != nil {
+		return err
+	}
+	s := v.Writer.Site
+	p := plan{covered: covered, first: s.Policy.Calendar.Span(s.Policy.Calendar.Quarter(first)).From, since: v.Since, now: v.now, sweeps: v.Sweeps}
+	for _, window := range p.windows(calendar.Seconds(s.Nightly.WindowDays) * day) {
+		if err := v.window(ctx, window); err != nil {
+			zone := s.Policy.Calendar.Zone
+			return fmt.Errorf("collecting %s to %s: %w", window.From.In(zone).Format(time.DateOnly), window.Until.In(zone).Format(time.DateOnly), err)
+		}
+		v.record.Fresh = max(v.record.Fresh, window.Until)
+	}
+	return v.unfinished(ctx)
+}
+
+func (v *visit) client() slurm.Client {
+	return slurm.Client{Cluster: v.cluster, Timeout: v.Writer.Site.Nightly.Timeout, Exec: v.Exec}
+}
+
+// fetch stores Slurm's answer in the archive.
+func (v *visit) fetch(ctx context.Context, q slurm.Query) (path string, err error) {
+	return v.Archive.store(v.cluster.Name, q.Name+".txt", func(w io.Writer) error { return v.client().Ask(ctx, q, w) })
+}
+
+// loadAll loads those of some answers that were fetched.
+func (v *visit) loadAll(ctx context.Context, s *books.Session, paths ...string) error {
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		if err := load(ctx, s, path, books.Input{Name: path, Cluster: v.cluster.Name}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// facts come first, so that jobs are priced once. Jobs are collected without them too: the controller may be down while slurmdbd is up.
+func (v *visit) facts(ctx context.Context) error {
+	accounts, errAccounts := v.fetch(ctx, slurm.Accounts)
+	nodes, errNodes := v.fetch(ctx, slurm.Nodes)
+	v.note(errAccounts)
+	v.note(errNodes)
+	return v.change(ctx, func(s *books.Session) error { return v.loadAll(ctx, s, accounts, nodes) })
+}
+
+// window counts as covered only with both its jobs and its node events, so that a failure of either leaves no gap.
+func (v *visit) window(ctx context.Context, span calendar.Span) error {
+	jobs, err := v.fetch(ctx, slurm.Jobs(span))
+	if err != nil {
+		return err
+	}
+	events, errEvents := v.fetch(ctx, slurm.Events(span))
+	return errors.Join(errEvents, v.change(ctx, func(s *books.Session) error {
+		if err := v.loadAll(ctx, s, jobs, events); err != nil || errEvents != nil {
+			return err
+		}
+		return s.Cover(ctx, v.cluster.Name, span)
+	}))
+}

@@ -1,0 +1,26 @@
+// Package deliver joins a site and its books to the statements and their mail, for report, send and nightly alike.
+package deliver
+
+import (
+	"context"
+
+	"corehours/internal/calendar"
+	"corehours/internal/site"
+	"corehours/ledger"
+	"corehours/reports"
+)
+
+// Write puts a quarter's workbooks into a folder, and returns their paths.
+func Write(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter, dir string, opts reports.Options) ([]string, error) {
+	opts.Centre = centreName
+	return reports.Write(ctx, snap, q, dir, opts)
+}
+
+// centreName reads a site file that the books kept. A statement can do without the name, so one that no longer parses gives none.
+func centreName(siteFile string) string {
+	s, err := site.Parse(site.FileName, []byte(siteFile))
+	if err != nil {
+		return ""
+	}
+	return s.Name
+}

@@ -1,0 +1,204 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"corehours/internal/app/books"
+	"corehours/internal/calendar"
+	"corehours/internal/site"
+	"corehours/internal/words"
+	"corehours/ledger"
+	"corehours/reports"
+)
+
+// ErrNoMail says that the site file configures none.
+var ErrNoMail = errors.New("nothing was sent, since the site file has no [mail]; add one with host and from, or see the messages with --dry-run")
+
+// Mailer sends one site's mail.
+type Mailer struct {
+	Site *site.Site
+	Now  func() time.Time
+	Wait time.Duration // for another writer
+	Warn func(string)
+
+	Unsure ledger.MailState // what staff take unsure messages for: sent, or due again; empty to leave them
+
+	// Either makes a trial, which is not recorded.
+	To     string // gets all messages, also those that have gone before
+	Folder string // gets the messages as files
+}
+
+func audience(s *site.Site) reports.Audience {
+	return reports.Audience{Addresses: s.Emails, Thresholds: s.Mail.LowBalance, Pools: s.Mail.LowBalancePools}
+}
+
+func noAddress(d ledger.Delivery) bool { return d.Recipient == "" }
+
+// Unsent returns the mail that is due and not known to have gone. Without [mail] none is due.
+func Unsent(ctx context.Context, snap *ledger.Snapshot, s *site.Site, now time.Time) ([]ledger.Delivery, error) {
+	if s.Mail.Host == "" {
+		return nil, nil
+	}
+	due, err := Mailer{Site: s, Now: func() time.Time { return now }}.due(ctx, snap, snap.Books, reports.Order{})
+	return slices.DeleteFunc(due, noAddress), err
+}
+
+// due takes the attempts so far from record, which is the ledger itself when mail is really to go.
+func (m Mailer) due(ctx context.Context, snap *ledger.Snapshot, record *ledger.Books, order reports.Order) ([]ledger.Delivery, error) {
+	past, err := record.Deliveries(ctx)
+	if err != nil {
+		return nil, err
+	} else if m.To != "" {
+		past = nil
+	}
+	if order.Earlier, err = closedTogether(ctx, snap.Books); err != nil {
+		return nil, err
+	}
+	return audience(m.Site).Due(ctx, snap, order, past, m.Now())
+}
+
+// Send sends what an order leaves to do, and returns what went. If some messages did not, the error names the causes.
+// It opens the books itself, and takes the writer's lock only when there is something to record.
+func (m Mailer) Send(ctx context.Context, order reports.Order) (sent []ledger.Delivery, err error) {
+	if m.Site.Mail.Host == "" && m.Folder == "" {
+		return nil, ErrNoMail
+	}
+	snap, err := ledger.OpenSnapshot(ctx, m.Site.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, snap.Close()) }()
+	due, err := m.due(ctx, snap, snap.Books, order)
+	if err != nil {
+		return nil, err
+	}
+	if m.To == "" && !slices.ContainsFunc(due, func(d ledger.Delivery) bool { return !noAddress(d) }) {
+		m.warnOfNoAddress(due, len(order.Groups) > 0 || m.Folder != "")
+		return nil, nil
+	}
+	sender, err := m.sender()
+	if err != nil {
+		return nil, err
+	}
+	if m.To == "" && m.Folder == "" {
+		l, errOpen := ledger.Open(ctx, books.Writer{Site: m.Site, Wait: m.Wait, Warn: m.Warn}.Options())
+		if errOpen != nil {
+			return nil, errOpen
+		}
+		defer func() { err = errors.Join(err, l.Close()) }()
+		// Another run may have sent some meanwhile, or died before it could publish that it had.
+		if due, err = m.due(ctx, snap, l.Books, order); err != nil {
+			return nil, err
+		}
+		sender.Record = func(d ledger.Delivery) error { return l.RecordDelivery(context.WithoutCancel(ctx), d) }
+	}
+	return m.send(ctx, snap, sender, due)
+}
+
+func (m Mailer) send(ctx context.Context, snap *ledger.Snapshot, sender reports.Sender, due []ledger.Delivery) (sent []ledger.Delivery, err error) {
+	var toSend, missed []ledger.Delivery
+	for _, d := range due {
+		switch unsure := d.State == ledger.MailUnsure; {
+		case unsure && m.Unsure == "":
+			missed = append(missed, d)
+		case unsure && m.Unsure == ledger.MailSent:
+			d.State, d.Detail, d.Time = ledger.MailSent, "staff say that it arrived", calendar.At(m.Now())
+			if err := sender.Record(d); err != nil {
+				return nil, err
+			}
+			m.Warn("recorded: " + d.String())
+		case !noAddress(d) || m.To != "":
+			toSend = append(toSend, d)
+		}
+	}
+	done, err := sender.Send(ctx, snap, toSend)
+	for _, d := range done {
+		if d.State == ledger.MailFailed || d.State == ledger.MailUnsure {
+			missed = append(missed, d)
+		} else {
+			sent = append(sent, d)
+		}
+	}
+	m.warnOfNoAddress(due, m.To == "" && len(sent) > 0)
+	return sent, errors.Join(err, describe(missed))
+}
+
+// warnOfNoAddress speaks only beside other news, or cron would mail the same warning every night.
+func (m Mailer) warnOfNoAddress(due []ledger.Delivery, speak bool) {
+	var groups []string
+	for _, d := range due {
+		if noAddress(d) && !slices.Contains(groups, d.Group) {
+			groups = append(groups, d.Group)
+		}
+	}
+	if speak && len(groups) > 0 {
+		m.Warn(fmt.Sprintf("no mail goes to %s with no email in %s: %.300s", words.Count(len(groups), "group"), m.Site.Path, strings.Join(groups, ", ")))
+	}
+}
+
+// describe names each cause once, since a server that is down fails every message alike.
+func describe(missed []ledger.Delivery) error {
+	var lines []error
+	for len(missed) > 0 {
+		first, before := missed[0], len(missed)
+		missed = slices.DeleteFunc(missed, func(d ledger.Delivery) bool {
+			return d.State == ledger.MailFailed && d.Detail == first.Detail || d == first
+		})
+		text := first.String()
+		if others := before - len(missed) - 1; others > 0 {
+			text += fmt.Sprintf(" (and likewise %s)", words.Count(others, "other message"))
+		}
+		if first.State == ledger.MailUnsure && first.Kind != ledger.MailLowBalance {
+			text += fmt.Sprintf("; ask, then run `corehours send --quarter %s %s` with --arrived or --resend", first.Quarter, first.Group)
+		}
+		lines = append(lines, errors.New(text))
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return fmt.Errorf("some mail has not gone; the next run tries again what failed:\n%w", errors.Join(lines...))
+}
+
+func (m Mailer) sender() (s reports.Sender, err error) {
+	mail := m.Site.Mail
+	s = reports.Sender{
+		Server: reports.Server{Host: mail.Host, Port: mail.Port, Security: mail.Security, User: mail.User},
+		From:   cmp.Or(mail.From, "corehours@example.invalid"), ReplyTo: mail.ReplyTo, MaxBytes: mail.MaxBytes,
+		Centre: centreName, Now: m.Now, To: m.To, Folder: m.Folder,
+	}
+	if m.Folder != "" {
+		return s, nil
+	}
+	if mail.CAFile != "" {
+		text, err := os.ReadFile(mail.CAFile)
+		if s.Server.Authorities = x509.NewCertPool(); err != nil || !s.Server.Authorities.AppendCertsFromPEM(text) {
+			return s, fmt.Errorf("the ca_file of [mail]: %w", cmp.Or(err, fmt.Errorf("%s holds no PEM certificate", mail.CAFile)))
+		}
+	}
+	if mail.User != "" {
+		s.Server.Password, err = password(mail)
+	}
+	return s, err
+}
+
+func password(mail site.Mail) (string, error) {
+	if mail.PasswordFile == "" {
+		if password := os.Getenv(mail.PasswordEnv); password != "" {
+			return password, nil
+		}
+		return "", fmt.Errorf("[mail] has a user, but %s is not set; set it to the password, or name a password_file", mail.PasswordEnv)
+	}
+	text, err := os.ReadFile(mail.PasswordFile)
+	if err != nil {
+		return "", fmt.Errorf("the password_file of [mail]: %w", err)
+	}
+	return strings.TrimRight(string(text), "\r\n"), nil
+}

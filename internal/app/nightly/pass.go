@@ -1,0 +1,236 @@
+// Package nightly does all that is due for a site, once or on a schedule. Every stage can be repeated without harm,
+// so whatever one pass fails to do, the next does.
+package nightly
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"corehours/internal/app/books"
+	"corehours/internal/app/collect"
+	"corehours/internal/app/deliver"
+	"corehours/internal/app/health"
+	"corehours/internal/calendar"
+	"corehours/internal/site"
+	"corehours/internal/slurm"
+	"corehours/ledger"
+)
+
+// Job is the nightly job of one site.
+type Job struct {
+	Site  *site.Site
+	Now   func() time.Time
+	Since calendar.Time // ask Slurm for everything from then; zero to resume
+	Wait  time.Duration // for another pass or writer
+	Exec  slurm.Exec    // nil for the system's
+
+	Warn func(string) // is told of each warning once, not every night
+	Tell func(string) // is told of progress
+}
+
+// Result is what a pass leaves for staff, beside its failures.
+type Result struct {
+	SetAside int // rows that this pass added to the rejects
+}
+
+type pass struct {
+	Job
+	Result
+	cal     calendar.Calendar
+	began   time.Time
+	writer  books.Writer
+	archive *collect.Archive
+
+	ledger   *ledger.Ledger // nil once published
+	earlier  []ledger.Pass
+	origin   deliver.Origin
+	record   ledger.Pass
+	closed   []calendar.Quarter // by this pass
+	failures []string
+	warnings warnings
+}
+
+// Run makes one pass. Its error names every cause, one a line; the other stages were still done.
+func (j Job) Run(ctx context.Context) (_ Result, err error) {
+	p := &pass{Job: j, cal: j.Site.Policy.Calendar, began: j.Now()}
+	p.writer = books.Writer{Site: j.Site, Wait: j.Wait, Warn: p.warn, Collecting: true}
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	p.fail(p.stages(ctx))
+	p.fail(p.writeMetrics(context.WithoutCancel(ctx)))
+	if len(p.failures) > 0 {
+		return p.Result, errors.New(strings.Join(p.failures, "\n"))
+	}
+	return p.Result, nil
+}
+
+func (p *pass) stages(ctx context.Context) (err error) {
+	// Whatever happens, a panic included, what was committed is published and the ledger is free for the next pass.
+	defer func() { err = errors.Join(err, p.publish(ctx)) }()
+	if err := p.begin(ctx); err != nil {
+		return err
+	}
+	for _, stage := range []func(context.Context) error{
+		p.collect, // and load and price, a window at a time
+		p.close,
+		p.publish,
+		p.report,
+		p.send,
+		p.prune,
+	} {
+		if p.fail(stage(ctx)); ctx.Err() != nil {
+			p.fail(fmt.Errorf("the pass was stopped (%w); the next goes on from here", context.Cause(ctx)))
+			break
+		}
+	}
+	return p.finish(context.WithoutCancel(ctx))
+}
+
+// fail records an error, if there is one.
+func (p *pass) fail(err error) {
+	if err != nil {
+		p.failures = append(p.failures, err.Error())
+	}
+}
+
+func (p *pass) private(name string) string {
+	return filepath.Join(ledger.Files(p.Site.Dir).Private, name)
+}
+
+// lock keeps passes apart. The ledger's own lock cannot, as a pass gives that up to publish.
+func (p *pass) lock(ctx context.Context) (unlock func() error, err error) {
+	if err := os.MkdirAll(p.private(""), 0o700); err != nil {
+		return nil, err
+	}
+	file := flock.New(p.private("nightly.lock"))
+	locked, err := file.TryLock()
+	if err == nil && !locked {
+		p.Tell(fmt.Sprintf("Another pass is running; waiting up to %s.", p.Wait))
+		waiting, cancel := context.WithTimeout(ctx, p.Wait)
+		defer cancel()
+		if _, err = file.TryLockContext(waiting, 100*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+			return nil, fmt.Errorf("another pass of the nightly job is still running after a wait of %s, so this one did nothing", p.Wait)
+		}
+		p.began = p.Now()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the books: %w", err)
+	}
+	return file.Unlock, nil
+}
+
+// open waits for another writer quietly: that is no news if it ends well.
+func (p *pass) open(ctx context.Context) (err error) {
+	opts := p.writer.Options()
+	opts.AlsoWritten = p.Site.Nightly.Statements
+	opts.Waiting = func(holder string) { p.Tell("Waiting for " + holder + ".") }
+	p.ledger, err = ledger.Open(ctx, opts)
+	return err
+}
+
+// change makes one transaction. All those of a pass bear the time at which it began.
+func (p *pass) change(ctx context.Context, work func(*books.Session) error) error {
+	_, err := p.writer.Change(ctx, p.ledger, p.stamp(), work)
+	return err
+}
+
+func (p *pass) stamp() ledger.Change {
+	return ledger.Change{Time: p.began, Command: "nightly", Reason: fmt.Sprint("pass ", p.record.Number)}
+}
+
+// begin records the pass as unfinished. Like any change, that also brings prices in line with the site file.
+func (p *pass) begin(ctx context.Context) (err error) {
+	if err := p.open(ctx); err != nil {
+		return err
+	}
+	if p.earlier, err = p.ledger.Passes(ctx); err != nil {
+		return err
+	}
+	p.record = ledger.Pass{Number: int64(len(p.earlier)) + 1, Started: calendar.At(p.began)}
+	p.warnings = newWarnings(p.earlier, p.record.Started)
+	p.archive = &collect.Archive{Dir: p.private("exports"), Began: p.began.In(p.cal.Zone), Pass: p.record.Number}
+	return p.change(ctx, func(s *books.Session) error { return errors.Join(p.recall(ctx, s), s.RecordPass(ctx, p.record)) })
+}
+
+func (p *pass) collect(ctx context.Context) error {
+	before, err := p.ledger.Rejects(ctx)
+	sweeps, errSweeps := p.sweeps(ctx)
+	if err = errors.Join(err, errSweeps); err != nil {
+		return err
+	}
+	c := collect.Collector{
+		Writer: p.writer, Ledger: p.ledger, Change: p.stamp(), Archive: p.archive, Exec: p.Exec,
+		Since: p.Since, Sweeps: sweeps, Tell: p.Tell,
+	}
+	for _, cluster := range p.Site.Clusters {
+		if collect.Method(cluster) == "" || ctx.Err() != nil {
+			continue
+		}
+		first, last := health.History(p.earlier, cluster.Name, p.record.Started)
+		got := c.Cluster(ctx, cluster, first, last.Fresh)
+		p.record.Collections = append(p.record.Collections, got)
+		for line := range strings.Lines(got.Failure) {
+			p.fail(fmt.Errorf("cluster %s: %s", cluster.Name, strings.TrimSpace(line)))
+		}
+		if since := max(first, got.Fresh); got.Method == collect.FromInbox && health.Stale(p.Site, since, p.record.Started) {
+			p.fail(fmt.Errorf("cluster %s: nothing new has come into %s since %s; check what fills it, or raise stale_days under [nightly]",
+				cluster.Name, cluster.Inbox, since.In(p.cal.Zone).Format(time.DateOnly)))
+		}
+	}
+	// A change with nothing in it, to hear what is still missing now that every inventory is in.
+	p.writer.Collecting = false
+	p.fail(p.change(context.WithoutCancel(ctx), func(*books.Session) error { return nil }))
+	after, err := p.ledger.Rejects(context.WithoutCancel(ctx))
+	p.SetAside = len(slices.DeleteFunc(after, func(r ledger.Reject) bool { return len(before) > 0 && r.ID <= before[len(before)-1].ID }))
+	return err
+}
+
+func (p *pass) publish(context.Context) error {
+	if p.ledger == nil {
+		return nil
+	}
+	defer func() { p.ledger = nil }()
+	return p.ledger.Close()
+}
+
+func (p *pass) prune(context.Context) error { return p.archive.Prune(p.Site.Nightly.KeepDays) }
+
+// finish records how the pass went.
+func (p *pass) finish(ctx context.Context) error {
+	if p.ledger == nil {
+		if err := p.open(ctx); err != nil {
+			return fmt.Errorf("the pass could not be recorded: %w", err)
+		}
+	}
+	p.record.Finished = calendar.At(p.Now())
+	p.record.Closed = strings.Trim(fmt.Sprint(p.closed), "[]")
+	p.record.Failures, p.record.Warnings = strings.Join(p.failures, "\n"), strings.Join(p.warnings.given, "\n")
+	return p.change(ctx, func(s *books.Session) error { return s.RecordPass(ctx, p.record) })
+}
+
+func (p *pass) writeMetrics(ctx context.Context) error {
+	path := p.Site.Nightly.PrometheusFile
+	if path == "" {
+		return nil
+	}
+	// Monitoring must hear of a pass that could not even record its failure.
+	report, err := health.Check(ctx, p.Site, p.Now())
+	if err != nil || len(p.failures) > 0 && len(report.Problems) == 0 {
+		report.Problems = append(report.Problems, "the last pass failed")
+	}
+	if err := report.WriteFile(path); err != nil {
+		return fmt.Errorf("cannot write the prometheus_file: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package nightly
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"corehours/internal/app/deliver"
+	"corehours/internal/calendar"
+	"corehours/internal/words"
+	"corehours/ledger"
+	"corehours/reports"
+)
+
+func (p *pass) folder(q calendar.Quarter, kind string) string {
+	return filepath.Join(p.Site.Nightly.Statements, q.String()+"-"+kind)
+}
+
+// report writes the final workbooks of a closed quarter once, whoever closed it, and the drafts of the last two open ones every time.
+func (p *pass) report(ctx context.Context) (err error) {
+	snap, err := ledger.OpenSnapshot(ctx, p.Site.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, snap.Close()) }()
+	balances, err := snap.Balances(ctx)
+	if err != nil {
+		return err
+	}
+	quarters := slices.CompactFunc(balances, func(a, b ledger.Balance) bool { return a.Quarter == b.Quarter })
+	quarters = slices.DeleteFunc(quarters, func(b ledger.Balance) bool { return b.Quarter > p.cal.Quarter(p.record.Started) })
+	for i, b := range quarters {
+		failure := p.putAsideStaleFinal(b)
+		switch recent := i >= len(quarters)-2; {
+		case failure != nil:
+		case b.Closed && (recent || b.Quarter >= p.origin.Quarter):
+			failure = p.writeFinal(ctx, snap, b.Quarter)
+		case recent:
+			failure = p.writeDraft(ctx, snap, b.Quarter)
+		}
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("the statements of %s: %w", b.Quarter, failure))
+		}
+	}
+	return err
+}
+
+// putAsideStaleFinal is for books that were restored to before a closing.
+func (p *pass) putAsideStaleFinal(b ledger.Balance) error {
+	final := p.folder(b.Quarter, "final")
+	if _, err := os.Stat(final); err != nil || b.Closed && !slices.Contains(p.closed, b.Quarter) {
+		return nil //nolint:nilerr // there is none to put aside
+	}
+	aside := final + ".before-" + p.began.Format("20060102-150405")
+	p.warn(fmt.Sprintf("%s is from a closing that the books no longer have, and is now %s", final, aside))
+	return os.Rename(final, aside)
+}
+
+// writeFinal puts the folder in place whole, so that its being there means that it is done.
+func (p *pass) writeFinal(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter) error {
+	final, part := p.folder(q, "final"), p.folder(q, "final.part")
+	if _, err := os.Stat(final); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	if err := os.RemoveAll(part); err != nil {
+		return err
+	}
+	files, err := deliver.Write(ctx, snap, q, part, reports.Options{})
+	if err != nil {
+		return err
+	}
+	p.Tell(fmt.Sprintf("Wrote %s to %s.", words.Count(len(files), "workbook"), final))
+	return errors.Join(os.RemoveAll(p.folder(q, "draft")), os.Rename(part, final))
+}
+
+func (p *pass) writeDraft(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter) error {
+	if inBooks, err := p.inBooks(ctx, snap.Books, q); err != nil || !inBooks {
+		return err
+	}
+	dir := p.folder(q, "draft")
+	files, err := deliver.Write(ctx, snap, q, dir, reports.Options{})
+	if err != nil {
+		return err
+	}
+	p.Tell(fmt.Sprintf("Wrote %s to %s.", words.Count(len(files), "workbook"), dir))
+	// A group that was renamed or merged must not keep an old draft.
+	present, err := os.ReadDir(dir)
+	for _, entry := range present {
+		if path := filepath.Join(dir, entry.Name()); filepath.Ext(path) == ".xlsx" && !slices.Contains(files, path) {
+			err = errors.Join(err, os.Remove(path))
+		}
+	}
+	return err
+}
+
+// send mails the statements that are due, what failed before, and notices.
+func (p *pass) send(ctx context.Context) error {
+	allowed := p.Site.Nightly
+	if !allowed.SendStatements && !allowed.SendNotices {
+		return nil
+	}
+	order := reports.Order{NoStatements: !allowed.SendStatements, NoNotices: !allowed.SendNotices}
+	mailer := deliver.Mailer{Site: p.Site, Now: p.Now, Wait: p.Wait, Warn: p.warn}
+	sent, err := mailer.Send(ctx, order)
+	if p.record.Sent = int64(len(sent)); p.record.Sent > 0 {
+		p.Tell(fmt.Sprintf("Sent %s.", words.Count(p.record.Sent, "message")))
+	}
+	return err
+}

@@ -1,0 +1,131 @@
+// Package simulation is what simulate and replay share: books of their own for simulated history, and the printing of results.
+package simulation
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+	"github.com/pelletier/go-toml/v2"
+
+	"corehours/ingest"
+	"corehours/internal/app/books"
+	"corehours/internal/event"
+	"corehours/internal/site"
+	"corehours/ledger"
+	"corehours/scheduler"
+)
+
+// Books is a folder for one simulation, in which sql, balance, explain and report work as in a real site's.
+type Books struct {
+	Dir       string
+	Site      *site.Site // whose charging applies; nil for the default, with each account its own group
+	SlurmConf string     // empty for a flat pool
+	Change    ledger.Change
+	Warn      func(string)
+}
+
+const mark = "# The site file of a simulation. The next simulation into this folder replaces it, and the books beside it.\n"
+
+// Write replaces the books with the cluster's nodes and accounts, and the events that run gives.
+func (b Books) Write(ctx context.Context, s scheduler.Simulation, run func(event.Sink) error) error {
+	text, err := b.siteText(s.Cluster.Name)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(b.Dir, site.FileName)
+	w := books.Writer{Simulated: true, Warn: b.Warn}
+	if w.Site, err = site.Parse(path, text); err != nil {
+		return err
+	}
+	if err := clearOut(ctx, w); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(path, text, 0o666); err != nil {
+		return err
+	}
+	_, err = w.Update(ctx, b.Change, func(session *books.Session) error {
+		in := books.Input{Name: "simulation", Cluster: s.Cluster.Name}
+		if _, err := session.Emit(ctx, in, "inventory", func(to event.Sink) error {
+			return errors.Join(emitAll(to, ingest.Nodes(s.Cluster)), emitAll(to, s.Associations))
+		}); err != nil {
+			return err
+		}
+		_, err := session.Emit(ctx, in, "simulation", run)
+		return err
+	})
+	return err
+}
+
+func emitAll[E event.Event](to event.Sink, events []E) error {
+	for _, e := range events {
+		if err := to(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clearOut removes an earlier simulation, once both the site file and the ledger have said that that is what it is.
+func clearOut(ctx context.Context, w books.Writer) error {
+	files := []string{ledger.Files(w.Site.Dir).Ledger, ledger.Files(w.Site.Dir).Snapshot}
+	text, err := os.ReadFile(w.Site.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	used := slices.ContainsFunc(files, func(path string) bool { _, err := os.Lstat(path); return err == nil })
+	if (err == nil || used) && !bytes.HasPrefix(text, []byte(mark)) {
+		return fmt.Errorf("%s belongs to a real site, whose ledger refuses simulated events; give the simulation a folder of its own", w.Site.Dir)
+	}
+	if !used {
+		return os.MkdirAll(w.Site.Dir, 0o777)
+	}
+	l, err := ledger.Open(ctx, w.Options())
+	if err != nil {
+		return err
+	}
+	if err := l.Close(); err != nil {
+		return err
+	}
+	for _, path := range files {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// siteText keeps the site's charging and leaves out how it collects and mails, so that no simulated statement is ever sent.
+func (b Books) siteText(simulated string) (_ []byte, err error) {
+	type clusterKeys struct {
+		Name      string `toml:"name"`
+		SlurmConf string `toml:"slurm_conf,omitempty"`
+	}
+	keys, clusters := map[string]any{"timezone": "UTC"}, []clusterKeys{{Name: simulated}}
+	if b.SlurmConf != "" {
+		if clusters[0].SlurmConf, err = filepath.Abs(b.SlurmConf); err != nil {
+			return nil, err
+		}
+	}
+	if b.Site != nil {
+		if err := toml.Unmarshal([]byte(b.Site.Text), &keys); err != nil {
+			return nil, err
+		}
+		for _, c := range b.Site.Clusters {
+			if c.Name != simulated {
+				clusters = append(clusters, clusterKeys{Name: c.Name})
+			}
+		}
+	}
+	delete(keys, "mail")
+	delete(keys, "nightly")
+	keys["cluster"] = clusters
+	text, err := toml.Marshal(keys)
+	return append([]byte(mark), text...), err
+}

@@ -1,0 +1,87 @@
+// Package event is the vocabulary that every stage shares: what happened to jobs and nodes, and what it cost.
+// Imported and simulated history are the same events.
+package event
+
+import "corehours/internal/calendar"
+
+// Event is one fact for the ledger: a *Run, Node, Outage, Sample, Association or Reject.
+// An empty Cluster means that the source names none.
+type Event interface{ isEvent() }
+
+// Sink receives events. It copies what it keeps, so a source may reuse a *Run.
+type Sink func(Event) error
+
+// Node is a node's hardware and place in the cluster, from one inventory.
+type Node struct {
+	Cluster, Name string
+	Since         calendar.Time // zero when the source gives no date
+	Hardware
+	Weight   int64
+	Features string // comma-separated
+	GPUType  string
+}
+
+// Hardware is what a price depends on.
+type Hardware struct {
+	Cores  int64 // physical cores, those reserved for the system among them
+	CPUs   int64 // what Slurm can allocate, threads or cores, net of those reserved
+	MemMiB int64 // RealMemory net of MemSpecLimit; 1 where it is unset
+	GPUs   int64
+}
+
+// TracksMemory is false where RealMemory was left at Slurm's default.
+func (h Hardware) TracksMemory() bool { return h.MemMiB > 1 }
+
+// OutageKind says why a node took no jobs.
+type OutageKind string
+
+// The kinds of outage.
+const (
+	Down  OutageKind = "down"
+	Drain OutageKind = "drain"
+)
+
+// Outage is a time in which a node was out of service. It is known by cluster, node and start.
+type Outage struct {
+	Cluster, Node string
+	Kind          OutageKind
+	Start, End    calendar.Time // End is zero while it lasts
+	Reason        string
+}
+
+// Sample is a node's load and allocation at one moment.
+type Sample struct {
+	Cluster, Node string
+	Time          calendar.Time // zero when the source gives no date
+	State         string        // as Slurm prints it, such as MIXED or IDLE+DRAIN
+	CPULoad       float64       // negative when not reported
+	AllocCPUs     int64
+	AllocMemMiB   int64
+}
+
+// Association places an account in the account tree or, when it has a User, a user in an account.
+type Association struct {
+	Cluster, Account string
+	User             string
+	Parent           string // of an account; empty for the root
+	Shares           int64
+}
+
+// Reject is a row that could not be read.
+type Reject struct {
+	Source string
+	Line   int64
+	Reason string
+	Text   string
+
+	// The run that the row was about, as far as that could be read: a good record of it clears the reject.
+	Cluster, JobID string
+	Submit         calendar.Time
+}
+
+func (*Run) isEvent()        {}
+func (Node) isEvent()        {}
+func (Outage) isEvent()      {}
+func (Sample) isEvent()      {}
+func (Association) isEvent() {}
+func (Reject) isEvent()      {}
