@@ -7,12 +7,12 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store/duck"
 )
 
 // Grant adds to a group's allocation. A negative amount takes back what was granted.
 func (t *Tx) Grant(ctx context.Context, group string, q calendar.Quarter, pool event.Pool, amount event.Amount) error {
-	granted, err := duck.Value[event.Amount](ctx, t.db, `select coalesce(sum(amount), 0)::bigint from books.totals
+	granted, err := duck.Value[event.Amount](ctx, t.Conn, `select coalesce(sum(amount), 0)::bigint from books.totals
 		where kind = 'grant' and quarter = ? and group_name = ? and pool = ?`, q.String(), group, string(pool))
 	if err == nil && granted+amount < 0 {
 		err = fmt.Errorf("%s was granted only %g in its %s pool for %s; no more than that can be taken back", group, granted.Hours(), pool, q)

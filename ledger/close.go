@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"corehours/internal/calendar"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store/duck"
 )
 
 // NotReadyError says why a quarter should not be closed yet.
@@ -41,10 +41,10 @@ func (t *Tx) CloseQuarter(ctx context.Context, q calendar.Quarter, force bool) (
 		return nil, &NotReadyError{q, overridden}
 	}
 	t.settled = false // what is left may carry over
-	if err := t.db.Exec(ctx, "insert into books.closings values (?, ?, ?)", t.batch, q.String(), strings.Join(overridden, "; ")); err != nil {
+	if err := t.Conn.Exec(ctx, "insert into books.closings values (?, ?, ?)", t.batch, q.String(), strings.Join(overridden, "; ")); err != nil {
 		return nil, err
 	}
-	return overridden, t.db.Exec(ctx, `insert into books.closed_balances
+	return overridden, t.Conn.Exec(ctx, `insert into books.closed_balances
 		select ?, quarter, group_name, pool, allocated, used, adjusted from books.exact_balances where quarter = ? order by all`, t.batch, q.String())
 }
 
@@ -55,22 +55,11 @@ func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]string, error
 	if t.now < span.Until {
 		reasons = append(reasons, "it is not over until "+show(span.Until))
 	}
-	gaps, errGaps := t.gaps(ctx, span.Clip(calendar.Span{Until: t.now}))
+	gaps, errGaps := t.Gaps(ctx, span.Clip(calendar.Span{Until: t.now}))
 	for _, gap := range gaps {
 		reasons = append(reasons, fmt.Sprintf("collection from %s has a gap from %s to %s; fill it with `corehours nightly --since %.10[2]s`",
 			gap.Cluster, show(gap.From), show(gap.Until)))
 	}
-	more, err := duck.Values[string](ctx, t.db, script("close_obstacles"), q.String(), int64(span.From), int64(min(span.Until, t.now)), t.now >= span.Until)
+	more, err := duck.Values[string](ctx, t.Conn, script("close_obstacles"), q.String(), int64(span.From), int64(min(span.Until, t.now)), t.now >= span.Until)
 	return append(reasons, more...), errors.Join(errGaps, err)
-}
-
-// ClosedQuarters returns the quarters that are closed, in order.
-func (b *Books) ClosedQuarters(ctx context.Context) ([]calendar.Quarter, error) {
-	return b.quarters(ctx, "select quarter from books.closings where since <= books.as_of() order by 1")
-}
-
-// LastClosed returns the quarters that were closed at most so long before the latest closing.
-func (b *Books) LastClosed(ctx context.Context, within calendar.Seconds) ([]calendar.Quarter, error) {
-	return b.quarters(ctx, `select quarter from books.closings join books.batches using (since) where since <= books.as_of()
-		qualify time >= max(time) over () - ? order by 1`, int64(within))
 }

@@ -7,7 +7,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/records"
+	"corehours/ledger/store/duck"
 	"corehours/pricing"
 )
 
@@ -71,16 +72,16 @@ func (f *fixture) change(work func(*Tx) error) error {
 	return err
 }
 
-func (f *fixture) load(events ...event.Event) (counts Counts) {
+func (f *fixture) load(events ...event.Event) (counts records.Counts) {
 	f.t.Helper()
 	f.must(f.change(func(tx *Tx) (err error) {
-		counts, err = tx.Load(f.t.Context(), Source{Name: "test", Read: func(to event.Sink) (Reading, error) {
+		counts, err = tx.Load(f.t.Context(), Source{Name: "test", Read: func(to event.Sink) (records.Reading, error) {
 			for _, e := range events {
 				if err := to(e); err != nil {
-					return Reading{}, err
+					return records.Reading{}, err
 				}
 			}
-			return Reading{}, nil
+			return records.Reading{}, nil
 		}})
 		return err
 	}))
@@ -90,7 +91,7 @@ func (f *fixture) load(events ...event.Event) (counts Counts) {
 // dump returns the rows of a query as text, sorted.
 func (f *fixture) dump(query string) []string {
 	f.t.Helper()
-	rows, err := duck.Values[string](f.t.Context(), f.db, "select row::text from ("+query+") row order by 1")
+	rows, err := duck.Values[string](f.t.Context(), f.Conn, "select row::text from ("+query+") row order by 1")
 	f.must(err)
 	return rows
 }

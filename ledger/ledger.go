@@ -11,19 +11,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
-// snapshotName is the published file, in the site's folder.
-const snapshotName = "usage.duckdb"
-
 const (
-	privateDir = "books"
-	ledgerName = "ledger.duckdb"
 	// This file stands from before a commit until it is published, so that the next writer can finish the job.
 	unpublishedName = "unpublished"
-
-	writerMemoryMB = 450
 )
 
 // Options say where the books are and how to open them.
@@ -40,22 +34,14 @@ type Options struct {
 
 // Ledger is the books, open for writing.
 type Ledger struct {
-	*Books
+	*store.DB
 	opts   Options
 	unlock func() error
 }
 
-func (o Options) private(name string) string { return filepath.Join(o.Dir, privateDir, name) }
-func (o Options) snapshot() string           { return filepath.Join(o.Dir, snapshotName) }
-
-// Paths are where a site keeps its books.
-type Paths struct{ Private, Ledger, Snapshot string } // Private is the folder of the ledger
-
-// Files returns the paths in a site's folder.
-func Files(dir string) Paths {
-	o := Options{Dir: dir}
-	return Paths{o.private(""), o.private(ledgerName), o.snapshot()}
-}
+func (o Options) private(name string) string { return filepath.Join(store.Files(o.Dir).Private, name) }
+func (o Options) snapshot() string           { return store.Files(o.Dir).Snapshot }
+func (o Options) ledger() string             { return store.Files(o.Dir).Ledger }
 
 // Open takes the writer's lock and opens the ledger, which it creates or migrates as needed.
 func Open(ctx context.Context, opts Options) (_ *Ledger, err error) {
@@ -68,19 +54,19 @@ func Open(ctx context.Context, opts Options) (_ *Ledger, err error) {
 			err = errors.Join(err, l.unlock())
 		}
 	}()
-	path := opts.private(ledgerName)
-	if !exists(path) {
+	path := opts.ledger()
+	if !store.Exists(path) {
 		err = l.create(ctx, path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	db, err := duck.Open(ctx, path, duck.Options{TempDir: opts.private("tmp"), MemoryMB: writerMemoryMB})
+	db, err := duck.Open(ctx, path, duck.Options{TempDir: opts.private("tmp"), MemoryMB: store.WriterMemoryMB})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the ledger %s: %w\nIf a DuckDB shell has it open, close that and use %s instead; "+
-			"if it is damaged or from a newer corehours, see `corehours restore --help`", path, err, snapshotName)
+			"if it is damaged or from a newer corehours, see `corehours restore --help`", path, err, store.SnapshotName)
 	}
-	l.Books = &Books{db: db, progress: opts.Progress}
+	l.DB = &store.DB{Conn: db, Progress: opts.Progress}
 	if err := l.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
@@ -89,7 +75,7 @@ func Open(ctx context.Context, opts Options) (_ *Ledger, err error) {
 
 // create makes an empty ledger under another name first, since DuckDB cannot open a file that it was killed while starting.
 func (l *Ledger) create(ctx context.Context, path string) error {
-	if exists(l.opts.snapshot()) && !l.opts.Simulated {
+	if store.Exists(l.opts.snapshot()) && !l.opts.Simulated {
 		return fmt.Errorf("the ledger %s is missing, though its snapshot is there; put it back with `corehours restore %s`, or move the snapshot away to start anew",
 			path, l.opts.snapshot())
 	}
@@ -97,7 +83,7 @@ func (l *Ledger) create(ctx context.Context, path string) error {
 	if err := errors.Join(os.RemoveAll(draft), os.RemoveAll(draft+".wal"), os.RemoveAll(path+".wal")); err != nil {
 		return err
 	}
-	db, err := duck.Open(ctx, draft, duck.Options{MemoryMB: writerMemoryMB})
+	db, err := duck.Open(ctx, draft, duck.Options{MemoryMB: store.WriterMemoryMB})
 	if err != nil {
 		return err
 	}
@@ -111,11 +97,28 @@ func (l *Ledger) create(ctx context.Context, path string) error {
 
 // rollback ends the open transaction. It is no fault if there is none.
 func (l *Ledger) rollback() {
-	_ = l.db.Exec(context.Background(), "rollback")
-	_ = l.db.Exec(context.Background(), "reset threads") // after a load that failed
+	_ = l.Conn.Exec(context.Background(), "rollback")
+	_ = l.Conn.Exec(context.Background(), "reset threads") // after a load that failed
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, os.ErrNotExist)
+// prepare brings the schema and the views up to date, in one transaction.
+func (l *Ledger) prepare(ctx context.Context) error {
+	found, err := l.About(ctx)
+	switch {
+	case err != nil:
+		return err
+	case found.Simulated && !l.opts.Simulated:
+		return errors.New("this ledger holds a simulation, which only simulate and replay write")
+	case !found.Simulated && l.opts.Simulated:
+		return errors.New("this is a real ledger, which refuses simulated events; give the simulation a folder of its own")
+	case found.Current():
+		return nil
+	}
+	if err := l.Migrate(ctx, found); err != nil {
+		return err
+	}
+	if err := l.opts.markUnpublished(); err != nil {
+		return err
+	}
+	return l.Conn.Exec(ctx, "commit")
 }

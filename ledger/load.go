@@ -8,6 +8,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 )
 
 // Source is one file or stream of events. Every event must name its cluster.
@@ -15,33 +17,7 @@ type Source struct {
 	Name  string
 	AsOf  calendar.Time // the date that staff gave its inventory; zero if none
 	Taken calendar.Time // when its samples were taken; zero for now
-	Read  func(event.Sink) (Reading, error)
-}
-
-// Reading is what only a source's reader knows.
-type Reading struct {
-	Format string
-	Steps  int64
-}
-
-// Counts accounts for every row of a source.
-type Counts struct {
-	Reading
-	New, Changed, Unchanged, SetAside int64
-}
-
-// Rows is their sum.
-func (c Counts) Rows() int64 { return c.New + c.Changed + c.Unchanged + c.Steps + c.SetAside }
-
-func (c *Counts) count(known, same bool) {
-	switch {
-	case !known:
-		c.New++
-	case same:
-		c.Unchanged++
-	default:
-		c.Changed++
-	}
+	Read  func(event.Sink) (records.Reading, error)
 }
 
 // chunkRuns is how many runs are in memory at each stage of a load. Tests make it small.
@@ -55,12 +31,12 @@ const maxRejects = 100_000
 type loader struct {
 	*Tx
 	source Source
-	counts Counts
+	counts records.Counts
 
-	filling, second, third []runRow // being read; being merged; unwritten, and still searched while the next is merged
+	filling, second, third []store.RunRow // being read; being merged; unwritten, and still searched while the next is merged
 	merging, writing       stage
 	unwritten              runWrite
-	due                    []chargeRow // of the chunk being merged
+	due                    []store.ChargeRow // of the chunk being merged
 
 	nodes        []event.Node
 	outages      []event.Outage
@@ -72,12 +48,12 @@ type loader struct {
 }
 
 // Load stores a source's events, and prices the runs that are new or changed.
-func (t *Tx) Load(ctx context.Context, source Source) (Counts, error) {
+func (t *Tx) Load(ctx context.Context, source Source) (records.Counts, error) {
 	l := &loader{Tx: t, source: source}
 	t.settled = false
 	// Given a second thread, DuckDB only spins while the first inserts. Compressing each row group as it fills keeps the stages in step.
-	if err := t.db.Exec(ctx, "set threads = 1; set write_buffer_row_group_count = 1"); err != nil {
-		return Counts{}, err
+	if err := t.Conn.Exec(ctx, "set threads = 1; set write_buffer_row_group_count = 1"); err != nil {
+		return records.Counts{}, err
 	}
 	reading, err := source.Read(func(e event.Event) error { return l.add(ctx, e) })
 	if err == nil {
@@ -87,27 +63,26 @@ func (t *Tx) Load(ctx context.Context, source Source) (Counts, error) {
 		err = l.drain(ctx)
 	}
 	if err = errors.Join(err, l.merging.wait(), l.writing.wait()); err != nil {
-		return Counts{}, err
+		return records.Counts{}, err
 	}
-	if err := errors.Join(t.db.Exec(ctx, "reset threads"), l.joinDoubles(ctx)); err != nil {
-		return Counts{}, err
+	if err := errors.Join(t.Conn.Exec(ctx, "reset threads"), l.joinDoubles(ctx)); err != nil {
+		return records.Counts{}, err
 	}
 	// A source does not answer its own rejects: a bad row may be a newer record of a run than the good one before it.
 	if l.setAside > 0 {
 		if err := t.loadRejects(ctx); err != nil {
-			return Counts{}, err
+			return records.Counts{}, err
 		}
 	}
 	c := l.counts
 	c.Reading, c.SetAside = reading, l.setAside
-	return c, t.db.Exec(ctx, "insert into books.sources values (?, ?, ?, ?, ?, ?, ?, ?)",
-		t.batch, storable(source.Name), c.Format, c.New, c.Changed, c.Unchanged, c.Steps, c.SetAside)
+	return c, records.AddImport(ctx, t.DB, t.batch, source.Name, c)
 }
 
 func (l *loader) add(ctx context.Context, e event.Event) error {
 	switch e := e.(type) {
 	case *event.Run:
-		l.filling = append(l.filling, runRow{})
+		l.filling = append(l.filling, store.RunRow{})
 		l.filling[len(l.filling)-1].Run = *e
 	case event.Node:
 		l.nodes = append(l.nodes, e)

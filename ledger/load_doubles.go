@@ -5,11 +5,12 @@ import (
 	"errors"
 
 	"corehours/ledger/internal/merge"
+	"corehours/ledger/store"
 )
 
 // joinDoubles mends the array tasks that came once by JobID and once by JobIDRaw, when a record has shown the two ids to be one.
 func (l *loader) joinDoubles(ctx context.Context) error {
-	doubles, err := runs.Select(ctx, l.db, live+` and job_number < 0 and (cluster, submit, job_id) in
+	doubles, err := store.RunsTable.Select(ctx, l.Conn, store.Live+` and job_number < 0 and (cluster, submit, job_id) in
 		(select (cluster, submit, job_id) from books.runs where since = ? and job_number >= 0 and job_text is not null) order by run`, l.batch)
 	if err != nil || len(doubles) == 0 {
 		return err
@@ -22,18 +23,18 @@ func (l *loader) joinDoubles(ctx context.Context) error {
 		jobName
 		submit int64
 	}
-	kept := map[name]*runRow{}
+	kept := map[name]*store.RunRow{}
 	for i := range stored.rows {
 		if r := &stored.rows[i]; r.JobID != r.JobIDRaw {
 			kept[name{jobName{r.Cluster, r.JobID}, int64(r.Submit)}] = r
 		}
 	}
-	rows, before := make([]runRow, len(doubles)), map[int]*runRow{}
+	rows, before := make([]store.RunRow, len(doubles)), map[int]*store.RunRow{}
 	for i, double := range doubles {
 		before[i] = kept[name{jobName{double.Cluster, double.JobID}, int64(double.Submit)}]
-		rows[i] = runRow{id: before[i].id, Record: merge.Records(&double.Record, &before[i].Record, l.policy.Calendar)}
-		err := l.db.Exec(ctx, "insert into books.refunds select * replace (?::integer as since, ?::bigint as run) from books.refunds where run = ?",
-			l.batch, int64(rows[i].id), int64(double.id))
+		rows[i] = store.RunRow{ID: before[i].ID, Record: merge.Records(&double.Record, &before[i].Record, l.policy.Calendar)}
+		err := l.Conn.Exec(ctx, "insert into books.refunds select * replace (?::integer as since, ?::bigint as run) from books.refunds where run = ?",
+			l.batch, int64(rows[i].ID), int64(double.ID))
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,9 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 type nodeName struct{ cluster, name string }
@@ -19,7 +21,7 @@ func (l *loader) storeNodes(ctx context.Context) error {
 	if len(l.nodes) == 0 {
 		return nil
 	}
-	stored, err := hardware.Select(ctx, l.db, live+" order by from_time")
+	stored, err := store.HardwareTable.Select(ctx, l.Conn, store.Live+" order by from_time")
 	if err != nil {
 		return err
 	}
@@ -42,7 +44,7 @@ func (l *loader) storeNodes(ctx context.Context) error {
 		inForce := all[max(0, next-1)]
 		sameDate := inForce.Since == n.Since
 		inForce.Since = n.Since
-		l.counts.count(true, inForce == n)
+		l.counts.Count(true, inForce == n)
 		// A dated inventory is kept even when it changes nothing yet: one of an earlier date may follow.
 		if inForce == n && (dated == 0 || sameDate) {
 			continue
@@ -58,13 +60,13 @@ func (l *loader) storeNodes(ctx context.Context) error {
 		return nil
 	}
 	if anyNew {
-		from, err := duck.Value[calendar.Time](ctx, l.db, "select coalesce(min(from_time), ?) from books.charges where unknown_size and "+live, int64(calendar.Forever))
+		from, err := duck.Value[calendar.Time](ctx, l.Conn, "select coalesce(min(from_time), ?) from books.charges where unknown_size and "+store.Live, int64(calendar.Forever))
 		if l.markStale(from); err != nil {
 			return err
 		}
 	}
 	l.pricer = nil
-	return hardware.Upsert(ctx, l.db, l.batch, 3, lastOfEach(rows, func(n event.Node) event.Node {
+	return store.HardwareTable.Upsert(ctx, l.Conn, l.batch, 3, lastOfEach(rows, func(n event.Node) event.Node {
 		return event.Node{Cluster: n.Cluster, Name: n.Name, Since: n.Since}
 	}))
 }
@@ -84,7 +86,7 @@ func (t *Tx) markStale(from calendar.Time) {
 }
 
 // mergeRows counts rows against those stored, and returns the ones that are new or changed once combined with them.
-func mergeRows[T, K comparable](counts *Counts, stored, rows []T, key func(T) K, combine func(known, row T) T) []T {
+func mergeRows[T, K comparable](counts *records.Counts, stored, rows []T, key func(T) K, combine func(known, row T) T) []T {
 	current := make(map[K]T, len(stored))
 	for _, row := range stored {
 		current[key(row)] = row
@@ -95,7 +97,7 @@ func mergeRows[T, K comparable](counts *Counts, stored, rows []T, key func(T) K,
 		if ok {
 			row = combine(known, row)
 		}
-		if counts.count(ok, known == row); known != row {
+		if counts.Count(ok, known == row); known != row {
 			current[key(row)], changed = row, append(changed, row)
 		}
 	}
@@ -106,7 +108,7 @@ func (l *loader) storeAssociations(ctx context.Context) error {
 	if len(l.associations) == 0 {
 		return nil
 	}
-	stored, err := associations.Select(ctx, l.db, live)
+	stored, err := store.AssociationsTable.Select(ctx, l.Conn, store.Live)
 	key := func(a event.Association) [3]string { return [3]string{a.Cluster, a.Account, a.User} }
 	rows := mergeRows(&l.counts, stored, l.associations, key, func(known, a event.Association) event.Association {
 		a.Parent, a.Shares = cmp.Or(a.Parent, known.Parent), cmp.Or(a.Shares, known.Shares)
@@ -115,7 +117,7 @@ func (l *loader) storeAssociations(ctx context.Context) error {
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	if err := associations.Upsert(ctx, l.db, l.batch, 3, rows); err != nil || !slices.ContainsFunc(rows, func(a event.Association) bool { return a.User == "" }) {
+	if err := store.AssociationsTable.Upsert(ctx, l.Conn, l.batch, 3, rows); err != nil || !slices.ContainsFunc(rows, func(a event.Association) bool { return a.User == "" }) {
 		return err
 	}
 	l.pricer = nil
@@ -123,12 +125,12 @@ func (l *loader) storeAssociations(ctx context.Context) error {
 		return err
 	}
 	// Only an account that now belongs to another group makes charges stale.
-	return duck.Each(ctx, l.db, func(c *chargeRow) []any { return []any{&c.cluster, &c.account, &c.Group, &c.Span.From} }, func(c *chargeRow) error {
-		if l.pricer.Group(c.cluster, c.account) != c.Group {
+	return duck.Each(ctx, l.Conn, func(c *store.ChargeRow) []any { return []any{&c.Cluster, &c.Account, &c.Group, &c.Span.From} }, func(c *store.ChargeRow) error {
+		if l.pricer.Group(c.Cluster, c.Account) != c.Group {
 			l.markStale(c.Span.From)
 		}
 		return nil
-	}, "select cluster, account, group_name, min(from_time) from books.charges where "+live+" group by all")
+	}, "select cluster, account, group_name, min(from_time) from books.charges where "+store.Live+" group by all")
 }
 
 func (l *loader) storeOutages(ctx context.Context) error {
@@ -136,12 +138,12 @@ func (l *loader) storeOutages(ctx context.Context) error {
 		return nil
 	}
 	first := slices.MinFunc(l.outages, func(a, b event.Outage) int { return cmp.Compare(a.Start, b.Start) })
-	stored, err := outages.Select(ctx, l.db, live+" and start >= ?", int64(first.Start))
+	stored, err := store.OutagesTable.Select(ctx, l.Conn, store.Live+" and start >= ?", int64(first.Start))
 	if err != nil {
 		return err
 	}
 	key := func(o event.Outage) event.Outage { o.End, o.Reason = 0, ""; return o }
-	return outages.Upsert(ctx, l.db, l.batch, 4, mergeRows(&l.counts, stored, l.outages, key, func(known, o event.Outage) event.Outage {
+	return store.OutagesTable.Upsert(ctx, l.Conn, l.batch, 4, mergeRows(&l.counts, stored, l.outages, key, func(known, o event.Outage) event.Outage {
 		if o.End == 0 && known.End != 0 {
 			return known
 		}
@@ -154,11 +156,11 @@ func (l *loader) storeSamples(ctx context.Context) error {
 	if len(l.samples) == 0 {
 		return nil
 	}
-	rows := make([]sampleRow, len(l.samples))
+	rows := make([]store.SampleRow, len(l.samples))
 	for i, s := range l.samples {
 		s.Time = cmp.Or(s.Time, l.source.AsOf, l.source.Taken, l.now)
-		rows[i] = sampleRow{s, max(-1, int64(math.Round(100*s.CPULoad)))}
+		rows[i] = store.SampleRow{Sample: s, LoadHundredths: max(-1, int64(math.Round(100*s.CPULoad)))}
 	}
-	return samples.Exec(ctx, l.db, rows, `insert into books.samples select distinct on (cluster, node, time) ?, *
+	return store.SamplesTable.Exec(ctx, l.Conn, rows, `insert into books.samples select distinct on (cluster, node, time) ?, *
 		from staged() anti join books.samples using (cluster, node, time) order by time, cluster, node`, l.batch)
 }

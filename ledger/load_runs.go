@@ -9,14 +9,15 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
 	"corehours/ledger/internal/merge"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // runIndex finds a run by either form of its id, since an export may have only one of them.
 type runIndex struct {
 	cal  calendar.Calendar
-	rows []runRow
+	rows []store.RunRow
 	at   map[uint64]int32 // by a hash, which a map takes several times as fast as the names themselves
 }
 
@@ -65,7 +66,7 @@ func (x *runIndex) find(r *event.Run) (int, bool) {
 }
 
 // storeRuns merges a chunk of records with what is stored, and prepares the writing of the runs that are new or changed.
-func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
+func (l *loader) storeRuns(ctx context.Context, chunk []store.RunRow) error {
 	if err := l.writing.wait(); err != nil {
 		return err
 	}
@@ -76,12 +77,12 @@ func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
 	l.startWriting(ctx)
 	// The chunk is compacted in place: a record moves down over those that merged into others.
 	index := runIndex{l.policy.Calendar, chunk, make(map[uint64]int32, len(chunk))}
-	before := map[int]*runRow{} // what the ledger held, by place in the chunk
+	before := map[int]*store.RunRow{} // what the ledger held, by place in the chunk
 	kept := 0
 	for i := range chunk {
 		record := &chunk[i]
 		l.latest = max(l.latest, record.Submit)
-		var known *runRow
+		var known *store.RunRow
 		at, inChunk := index.find(&record.Run)
 		// A match by the raw id goes first, so that a double is always the run without one.
 		if j, ok := stored.find(&record.Run); inChunk && (!ok || stored.rows[j].JobIDRaw != record.JobIDRaw) {
@@ -105,14 +106,14 @@ func (l *loader) storeRuns(ctx context.Context, chunk []runRow) error {
 }
 
 // merge turns a record into all that is known of its run, and counts it.
-func (l *loader) merge(record, known *runRow) {
+func (l *loader) merge(record, known *store.RunRow) {
 	if known == nil {
-		record.id, l.nextRun = l.nextRun, l.nextRun+1
+		record.ID, l.nextRun = l.nextRun, l.nextRun+1
 	} else {
-		record.id, record.Record = known.id, merge.Records(&known.Record, &record.Record, l.policy.Calendar)
+		record.ID, record.Record = known.ID, merge.Records(&known.Record, &record.Record, l.policy.Calendar)
 	}
 	same := known != nil && sameRun(known.Run, record.Run)
-	l.counts.count(known != nil, same)
+	l.counts.Count(known != nil, same)
 	l.clearRejects(&record.Run, same)
 }
 
@@ -127,7 +128,7 @@ var submitTimes = duck.Table[calendar.Time]{Columns: []duck.Column[calendar.Time
 
 // storedLike returns the runs, stored or about to be, that were submitted in the same second as one of the chunk.
 // In an export that goes forward in time there are few to look for.
-func (l *loader) storedLike(ctx context.Context, chunk []runRow) (*runIndex, error) {
+func (l *loader) storedLike(ctx context.Context, chunk []store.RunRow) (*runIndex, error) {
 	index := &runIndex{cal: l.policy.Calendar, at: map[uint64]int32{}}
 	var times []calendar.Time
 	for i := range chunk {
@@ -141,10 +142,10 @@ func (l *loader) storedLike(ctx context.Context, chunk []runRow) (*runIndex, err
 	if len(times) == 0 {
 		return index, nil
 	}
-	defer l.db.Stage(submitTimes.Batch(times))()
+	defer l.Conn.Stage(submitTimes.Batch(times))()
 	first, last := slices.Min(times), slices.Max(times)
-	rows, err := runs.Select(ctx, l.db, fmt.Sprintf("%s and submit between %d and %d and submit in (from staged())", live, first, last))
-	index.rows = slices.DeleteFunc(rows, func(r runRow) bool { return l.unwritten.superseded[r.id] })
+	rows, err := store.RunsTable.Select(ctx, l.Conn, fmt.Sprintf("%s and submit between %d and %d and submit in (from staged())", store.Live, first, last))
+	index.rows = slices.DeleteFunc(rows, func(r store.RunRow) bool { return l.unwritten.superseded[r.ID] })
 	for i := range l.unwritten.rows {
 		if r := &l.unwritten.rows[i]; r.Submit >= first && r.Submit <= last {
 			index.rows = append(index.rows, *r)

@@ -8,24 +8,25 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // runWrite is what one chunk changes in the ledger.
 type runWrite struct {
-	rows       []runRow
-	superseded map[RunID]bool
+	rows       []store.RunRow
+	superseded map[store.RunID]bool
 	insertions []duck.Insertion
 	cleared    []int64 // rejects
 }
 
 // prepareWrite prices the rows that differ from what the ledger held before, and withdraws the doubles. It leaves the database alone.
-func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow, doubles []runRow) runWrite {
-	w := runWrite{superseded: map[RunID]bool{}, cleared: l.cleared}
+func (l *loader) prepareWrite(rows []store.RunRow, before map[int]*store.RunRow, doubles []store.RunRow) runWrite {
+	w := runWrite{superseded: map[store.RunID]bool{}, cleared: l.cleared}
 	l.cleared, l.outcome.Cleared = nil, l.outcome.Cleared+len(l.cleared)
 	var bill event.Bill
-	withdraw := func(old *runRow) {
-		w.superseded[old.id] = true
+	withdraw := func(old *store.RunRow) {
+		w.superseded[old.ID] = true
 		l.pricer.Price(&old.Run, &bill)
 		l.addNodeUse(bill.Uses, -1)
 	}
@@ -48,7 +49,7 @@ func (l *loader) prepareWrite(rows []runRow, before map[int]*runRow, doubles []r
 		l.addNodeUse(bill.Uses, 1)
 		l.noteUnknown(row.Cluster, bill.UnknownNodes)
 		l.labelRun(row)
-		l.due = appendCharges(l.due, row, bill.Charges)
+		l.due = store.AppendCharges(l.due, row, bill.Charges)
 		l.labelCharges(l.due[len(l.due)-len(bill.Charges):])
 		if kept++; kept <= i {
 			rows[kept-1] = *row
@@ -64,10 +65,10 @@ func (l *loader) startWriting(ctx context.Context) {
 	w := l.unwritten
 	l.unwritten = runWrite{}
 	l.writing.start(func() error {
-		if err := l.supersede(ctx, slices.Collect(maps.Keys(w.superseded)), runRows.Name, chargeRows.Name); err != nil {
+		if err := l.supersede(ctx, slices.Collect(maps.Keys(w.superseded)), store.RunRows.Name, store.ChargeRows.Name); err != nil {
 			return err
 		}
-		if err := l.db.Insert(ctx, w.insertions...); err != nil {
+		if err := l.Conn.Insert(ctx, w.insertions...); err != nil {
 			return err
 		}
 		return l.endRejects(ctx, w.cleared)
@@ -75,7 +76,7 @@ func (l *loader) startWriting(ctx context.Context) {
 }
 
 // supersede ends the current rows of some runs.
-func (t *Tx) supersede(ctx context.Context, ids []RunID, tables ...string) error {
+func (t *Tx) supersede(ctx context.Context, ids []store.RunID, tables ...string) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -83,8 +84,8 @@ func (t *Tx) supersede(ctx context.Context, ids []RunID, tables ...string) error
 		t.touched[id/summedRuns()] = true
 	}
 	for _, table := range tables {
-		err := runIDs.Exec(ctx, t.db, ids, fmt.Sprintf("update %s set until = %d where %s and run between %d and %d and run in (from staged())",
-			table, t.batch, live, slices.Min(ids), slices.Max(ids)))
+		err := store.RunIDs.Exec(ctx, t.Conn, ids, fmt.Sprintf("update %s set until = %d where %s and run between %d and %d and run in (from staged())",
+			table, t.batch, store.Live, slices.Min(ids), slices.Max(ids)))
 		if err != nil {
 			return err
 		}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"corehours/ledger/store"
 )
 
 // lock makes the caller the only writer. The system frees the lock when its holder dies, so none is ever stale.
@@ -37,23 +37,11 @@ func lock(ctx context.Context, opts Options) (unlock func() error, err error) {
 	host, _ := os.Hostname()
 	// The note only serves another writer's message, so a full disk need not stop this one here.
 	_ = os.WriteFile(file.Path(), fmt.Appendf(nil, "%s (process %d on %s, since %s: %s)",
-		whoAmI(), os.Getpid(), host, time.Now().Format(time.DateTime), strings.Join(os.Args, " ")), 0o600)
+		store.Who(), os.Getpid(), host, time.Now().Format(time.DateTime), strings.Join(os.Args, " ")), 0o600)
 	return file.Unlock, nil
 }
 
 func holder(path string) string {
 	note, _ := os.ReadFile(path)
 	return cmp.Or(fmt.Sprintf("%.200s", note), "another process")
-}
-
-// whoAmI names the person behind a change, also through sudo to a service account.
-func whoAmI() string {
-	name := "uid " + strconv.Itoa(os.Getuid())
-	if u, err := user.Current(); err == nil {
-		name = u.Username
-	}
-	if person := os.Getenv("SUDO_USER"); person != "" && person != name {
-		return person + " as " + name
-	}
-	return name
 }

@@ -13,6 +13,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 )
 
 var seeds = flag.Int("seeds", 2, "how many random histories to compare with the model")
@@ -224,9 +226,9 @@ func (h *history) refund() {
 		left += charged[l] - back[l]
 	}
 	if !h.expect(left > 1e-6 && hours <= left, "refund", func(tx *Tx) error {
-		runs, err := tx.FindRuns(h.t.Context(), fmt.Sprint(id))
+		runs, err := figures.FindRuns(h.t.Context(), tx.DB, fmt.Sprint(id))
 		h.must(err)
-		_, err = tx.Refund(h.t.Context(), []RunID{runs[0].ID}, Portion{Amount: event.Amount(hours) * event.Hour})
+		_, err = tx.Refund(h.t.Context(), []store.RunID{runs[0].ID}, Portion{Amount: event.Amount(hours) * event.Hour})
 		return err
 	}) {
 		return
@@ -255,7 +257,7 @@ func (h *history) closeQuarter() {
 func (h *history) compare(step string) {
 	h.m.settle()
 	want := maps.Clone(h.m.balances)
-	balances, err := h.Balances(h.t.Context())
+	balances, err := figures.Balances(h.t.Context(), h.DB)
 	h.must(err)
 	for _, b := range balances {
 		for kind, amount := range map[string]event.Amount{"allocated": b.Allocated, "used": -b.Used, "adjusted": b.Adjusted} {
@@ -297,7 +299,7 @@ func TestAgainstAModel(t *testing.T) {
 			if faults := h.faults(); len(faults) > 0 {
 				t.Error(faults)
 			}
-			held, used := h.dump("select quarter, sum(cores) from books.charges where "+live+" group by 1 having sum(cores) > 0"),
+			held, used := h.dump("select quarter, sum(cores) from books.charges where "+store.Live+" group by 1 having sum(cores) > 0"),
 				h.dump("select quarter, sum(used) as \"sum(cores)\" from books.exact_utilisation group by 1 having sum(used) > 0")
 			if !slices.Equal(held, used) {
 				t.Errorf("jobs held %v, but nodes were used for %v", held, used)

@@ -5,7 +5,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store/duck"
 )
 
 type nodeUseKey struct {
@@ -40,5 +40,5 @@ func (t *Tx) storeNodeUse(ctx context.Context, replaceFrom calendar.Quarter) err
 		rows = append(rows, event.NodeUse{Node: key.node, Quarter: key.quarter, Owner: key.owner, Guest: key.guest, Cores: cores})
 	}
 	clear(t.nodeUse)
-	return nodeUse.Exec(ctx, t.db, rows, script("add_node_use"), t.batch, replaceFrom != 0, replaceFrom.String())
+	return nodeUse.Exec(ctx, t.Conn, rows, script("add_node_use"), t.batch, replaceFrom != 0, replaceFrom.String())
 }

@@ -5,11 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"corehours/ledger/store"
 )
 
 func (o Options) markUnpublished() error { return os.WriteFile(o.private(unpublishedName), nil, 0o600) }
@@ -18,15 +19,15 @@ func (o Options) markUnpublished() error { return os.WriteFile(o.private(unpubli
 func (l *Ledger) Close() (err error) {
 	defer func() { err = errors.Join(err, l.opts.handBack(), l.unlock()) }()
 	mode := cmp.Or(l.opts.SnapshotMode, 0o440)
-	if !exists(l.opts.private(unpublishedName)) && exists(l.opts.snapshot()) {
+	if !store.Exists(l.opts.private(unpublishedName)) && store.Exists(l.opts.snapshot()) {
 		if info, err := os.Stat(l.opts.snapshot()); err == nil && info.Mode() != mode {
-			return errors.Join(l.db.Close(), os.Chmod(l.opts.snapshot(), mode))
+			return errors.Join(l.Conn.Close(), os.Chmod(l.opts.snapshot(), mode))
 		}
-		return l.db.Close()
+		return l.Conn.Close()
 	}
 	// Closing would checkpoint too, but keeps quiet when that fails.
 	l.rollback()
-	if err = errors.Join(l.db.Exec(context.Background(), "checkpoint"), l.db.Close()); err == nil {
+	if err = errors.Join(l.Conn.Exec(context.Background(), "checkpoint"), l.Conn.Close()); err == nil {
 		err = l.publish(mode)
 	}
 	if err != nil {
@@ -64,38 +65,17 @@ func (o Options) handBack() (err error) {
 }
 
 func (l *Ledger) publish(mode os.FileMode) error {
-	path := l.opts.private(ledgerName)
-	if exists(path + ".wal") {
+	path := l.opts.ledger()
+	if store.Exists(path + ".wal") {
 		return errors.New("the checkpoint left a write-ahead log")
 	}
-	return copyFile(path, l.opts.snapshot(), mode)
+	return store.CopyFile(path, l.opts.snapshot(), mode)
 }
 
-// copyFile puts a copy in place whole, or not at all. The draft has a fixed name, so that killed runs do not pile them up.
-func copyFile(from, to string, mode os.FileMode) (err error) {
-	source, err := os.Open(from)
-	if err != nil {
+// WriteNow makes a record last at once. It is no change to the books, and is called outside of one.
+func (l *Ledger) WriteNow(write func(*store.DB) error) error {
+	if err := l.opts.markUnpublished(); err != nil {
 		return err
 	}
-	defer source.Close()
-	name := filepath.Join(filepath.Dir(to), "."+filepath.Base(to)+".part")
-	if err := os.RemoveAll(name); err != nil {
-		return err
-	}
-	draft, err := os.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(draft, source)
-	if err = errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return errors.Join(err, os.Remove(name))
-	}
-	if err := os.Rename(name, to); err != nil {
-		return err
-	}
-	// Until the folder is synced, a power cut can undo the rename. Some file systems cannot sync one.
-	if folder, err := os.Open(filepath.Dir(to)); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
-	return nil
+	return write(l.DB)
 }

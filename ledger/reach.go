@@ -5,7 +5,8 @@ import (
 	"errors"
 
 	"corehours/internal/calendar"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 func (t *Tx) widen(cluster string, span calendar.Span) {
@@ -21,18 +22,18 @@ func (t *Tx) widen(cluster string, span calendar.Span) {
 // storeReach reads all runs only when it must shrink, so that a mistyped End leaves no allocations behind once it is corrected.
 func (t *Tx) storeReach(ctx context.Context) error {
 	if t.reachStale {
-		err := duck.Each(ctx, t.db, reach.Fields, func(s *ClusterSpan) error { t.reach[s.Cluster] = s.Span; return nil },
+		err := duck.Each(ctx, t.Conn, store.ReachTable.Fields, func(s *store.ClusterSpan) error { t.reach[s.Cluster] = s.Span; return nil },
 			`select cluster, min(from_time), max(until_time) from (
 				select cluster, from_time, until_time from books.coverage
-				union all select cluster, submit, greatest(finish, submit + 1) from books.runs where `+live+`) group by cluster`)
+				union all select cluster, submit, greatest(finish, submit + 1) from books.runs where `+store.Live+`) group by cluster`)
 		if err != nil {
 			return err
 		}
 		t.reachStale = false
 	}
-	var rows []ClusterSpan
+	var rows []store.ClusterSpan
 	for cluster, span := range t.reach {
-		rows = append(rows, ClusterSpan{cluster, span})
+		rows = append(rows, store.ClusterSpan{Cluster: cluster, Span: span})
 	}
-	return errors.Join(reach.Upsert(ctx, t.db, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
+	return errors.Join(store.ReachTable.Upsert(ctx, t.Conn, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
 }

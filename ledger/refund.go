@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Portion says how much of a charge to refund: an amount, a part in millionths, or with neither all that is left.
@@ -20,7 +21,7 @@ type Portion struct {
 
 // refundable is the charge of a finished run, or that in one quarter and pool of a run that is still going.
 type refundable struct {
-	run               RunID
+	run               store.RunID
 	quarter, pool     string // empty for a finished run
 	charged, refunded event.Amount
 }
@@ -29,7 +30,7 @@ func (r refundable) left() event.Amount { return r.charged - r.refunded }
 
 // Refund gives back some of what runs were charged, each in proportion, and returns how much.
 // Should the charge change later, the refund goes with it to the group that pays and never exceeds it.
-func (t *Tx) Refund(ctx context.Context, ids []RunID, portion Portion) (total event.Amount, err error) {
+func (t *Tx) Refund(ctx context.Context, ids []store.RunID, portion Portion) (total event.Amount, err error) {
 	all, err := t.refundable(ctx, ids, portion)
 	if err != nil {
 		return 0, err
@@ -60,7 +61,7 @@ func (t *Tx) Refund(ctx context.Context, ids []RunID, portion Portion) (total ev
 		if total += amount; amount == 0 && !whole {
 			continue
 		}
-		err := t.db.Exec(ctx, "insert into books.refunds values (?, ?, ?, ?, ?, ?)", t.batch, int64(r.run), int64(amount), whole, r.quarter, r.pool)
+		err := t.Conn.Exec(ctx, "insert into books.refunds values (?, ?, ?, ?, ?, ?)", t.batch, int64(r.run), int64(amount), whole, r.quarter, r.pool)
 		if err != nil {
 			return 0, err
 		}
@@ -69,21 +70,21 @@ func (t *Tx) Refund(ctx context.Context, ids []RunID, portion Portion) (total ev
 	return total, nil
 }
 
-func (t *Tx) refundable(ctx context.Context, ids []RunID, portion Portion) ([]refundable, error) {
+func (t *Tx) refundable(ctx context.Context, ids []store.RunID, portion Portion) ([]refundable, error) {
 	if _, err := t.Settle(ctx); err != nil {
 		return nil, err
 	}
-	defer t.db.Stage(runIDs.Batch(ids))()
+	defer t.Conn.Stage(store.RunIDs.Batch(ids))()
 	if portion.Amount > 0 {
-		units, err := duck.Values[string](ctx, t.db, `select distinct unit from (from books.charges where `+live+` and amount > 0 and run in (from staged()))
-			join (from books.pools where `+live+`) using (quarter, pool) order by 1`)
+		units, err := duck.Values[string](ctx, t.Conn, `select distinct unit from (from books.charges where `+store.Live+` and amount > 0 and run in (from staged()))
+			join (from books.pools where `+store.Live+`) using (quarter, pool) order by 1`)
 		if err != nil {
 			return nil, err
 		} else if len(units) > 1 {
 			return nil, fmt.Errorf("it was charged in %s, which do not add up; give --percent", strings.Join(units, " and "))
 		}
 	}
-	return duck.All(ctx, t.db, func(r *refundable) []any { return []any{&r.run, &r.quarter, &r.pool, &r.charged, &r.refunded} }, script("refundable"))
+	return duck.All(ctx, t.Conn, func(r *refundable) []any { return []any{&r.run, &r.quarter, &r.pool, &r.charged, &r.refunded} }, script("refundable"))
 }
 
 // share returns amount x part / whole, rounded down. The part is at most the whole.

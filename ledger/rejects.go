@@ -7,25 +7,16 @@ import (
 	"slices"
 
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
-
-// Reject is a row that was set aside, and has been neither cleared nor dismissed.
-type Reject struct {
-	ID int64
-	event.Reject
-}
 
 type jobName struct{ cluster, id string }
 
-// Rejects returns the rows that are set aside, oldest first.
-func (b *Books) Rejects(ctx context.Context) ([]Reject, error) {
-	return rejects.Select(ctx, b.db, live+" order by id")
-}
-
 func (t *Tx) loadRejects(ctx context.Context) error {
-	open, err := rejects.Select(ctx, t.db, live+" and job_id <> ''")
-	t.waiting = map[jobName][]Reject{}
+	open, err := records.RejectRows.Select(ctx, t.Conn, store.Live+" and job_id <> ''")
+	t.waiting = map[jobName][]records.Reject{}
 	for _, r := range open {
 		t.waiting[jobName{r.Cluster, r.JobID}] = append(t.waiting[jobName{r.Cluster, r.JobID}], r)
 	}
@@ -36,11 +27,11 @@ func (l *loader) storeRejects(ctx context.Context) error {
 	if len(l.rejects) == 0 {
 		return nil
 	}
-	rows := make([]Reject, len(l.rejects))
+	rows := make([]records.Reject, len(l.rejects))
 	for i, r := range l.rejects {
-		rows[i] = Reject{int64(i), r}
+		rows[i] = records.Reject{ID: int64(i), Reject: r}
 	}
-	return rejects.Exec(ctx, l.db, rows, script("add_rejects"), l.batch)
+	return records.RejectRows.Exec(ctx, l.Conn, rows, script("add_rejects"), l.batch)
 }
 
 var showsEnd = regexp.MustCompile(`\b(COMPLETED|CANCELLED|FAILED|TIMEOUT|NODE_FAIL|PREEMPTED|REQUEUED|RESIZING|OUT_OF_ME|DEADLINE|BOOT_FAIL)`)
@@ -53,7 +44,7 @@ func (l *loader) clearRejects(run *event.Run, unchanged bool) {
 	}
 	for _, name := range []jobName{{run.Cluster, run.JobID}, {run.Cluster, run.JobIDRaw}} {
 		if open, ok := l.waiting[name]; ok {
-			l.waiting[name] = slices.DeleteFunc(open, func(r Reject) bool {
+			l.waiting[name] = slices.DeleteFunc(open, func(r records.Reject) bool {
 				answered := (r.Submit == run.Submit || r.Submit == 0 && !unchanged) && (!run.Unfinished || !showsEnd.MatchString(r.Text))
 				if answered {
 					l.cleared = append(l.cleared, r.ID)
@@ -70,12 +61,12 @@ func (t *Tx) endRejects(ctx context.Context, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return rejectIDs.Exec(ctx, t.db, ids, "update books.rejects set until = ? where "+live+" and id in (from staged())", t.batch)
+	return rejectIDs.Exec(ctx, t.Conn, ids, "update books.rejects set until = ? where "+store.Live+" and id in (from staged())", t.batch)
 }
 
 // Dismiss takes rows off the list of rejects for good: the same text in a later export is not listed again.
 func (t *Tx) Dismiss(ctx context.Context, ids []int64) error {
-	open, err := duck.Values[int64](ctx, t.db, "select id from books.rejects where "+live+" order by id")
+	open, err := duck.Values[int64](ctx, t.Conn, "select id from books.rejects where "+store.Live+" order by id")
 	if err != nil {
 		return err
 	}

@@ -9,29 +9,30 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/ledger/store"
 )
 
 // eachBill prices the stored runs that a condition picks, a page at a time. visit gets each run's bill,
 // and whether the stored charges differ from it; afterPage follows each page.
-func (b *Books) eachBill(ctx context.Context, pricer Pricer, where string, visit func(*runRow, *event.Bill, bool), afterPage func() error) error {
+func eachBill(ctx context.Context, b *store.DB, pricer Pricer, where string, visit func(*store.RunRow, *event.Bill, bool), afterPage func() error) error {
 	var bill event.Bill
-	var due []chargeRow
-	return b.eachPage(ctx, where, func(page []runRow) error {
-		stored, err := charges.Select(ctx, b.db, fmt.Sprintf("%s and run between %d and %d order by run", live, page[0].id, page[len(page)-1].id))
+	var due []store.ChargeRow
+	return b.EachPage(ctx, where, chunkRuns, func(page []store.RunRow) error {
+		stored, err := store.ChargesTable.Select(ctx, b.Conn, fmt.Sprintf("%s and run between %d and %d order by run", store.Live, page[0].ID, page[len(page)-1].ID))
 		if err != nil {
 			return err
 		}
 		for i := range page {
 			run, n := &page[i], 0
-			for len(stored) > 0 && stored[0].run < run.id {
+			for len(stored) > 0 && stored[0].Run < run.ID {
 				stored = stored[1:]
 			}
-			for n < len(stored) && stored[n].run == run.id {
+			for n < len(stored) && stored[n].Run == run.ID {
 				n++
 			}
 			pricer.Price(&run.Run, &bill)
-			due = appendCharges(due[:0], run, bill.Charges)
-			visit(run, &bill, n != len(due) || slices.ContainsFunc(due, func(c chargeRow) bool { return !slices.Contains(stored[:n], c) }))
+			due = store.AppendCharges(due[:0], run, bill.Charges)
+			visit(run, &bill, n != len(due) || slices.ContainsFunc(due, func(c store.ChargeRow) bool { return !slices.Contains(stored[:n], c) }))
 		}
 		return afterPage()
 	})
@@ -54,25 +55,25 @@ func (t *Tx) reprice(ctx context.Context) error {
 	for _, n := range facts.Nodes {
 		delete(t.unknown, nodeName{n.Cluster, n.Name})
 	}
-	var ids []RunID
-	var due []chargeRow
-	err = t.eachBill(ctx, t.pricer, fmt.Sprintf("start > 0 and greatest(finish, start, submit) >= %d", t.policy.Calendar.Span(first).From),
-		func(run *runRow, bill *event.Bill, differs bool) {
+	var ids []store.RunID
+	var due []store.ChargeRow
+	err = eachBill(ctx, t.DB, t.pricer, fmt.Sprintf("start > 0 and greatest(finish, start, submit) >= %d", t.policy.Calendar.Span(first).From),
+		func(run *store.RunRow, bill *event.Bill, differs bool) {
 			t.addNodeUse(slices.DeleteFunc(bill.Uses, func(u event.NodeUse) bool { return u.Quarter < first }), 1)
 			if t.noteUnknown(run.Cluster, bill.UnknownNodes); differs {
 				t.labelRun(run)
-				ids, due = append(ids, run.id), appendCharges(due, run, bill.Charges)
+				ids, due = append(ids, run.ID), store.AppendCharges(due, run, bill.Charges)
 			}
 		},
 		func() error {
-			if err := t.supersede(ctx, ids, chargeRows.Name); err != nil {
+			if err := t.supersede(ctx, ids, store.ChargeRows.Name); err != nil {
 				return err
 			}
 			page := due
 			t.outcome.Repriced += len(ids)
 			ids, due = ids[:0], due[:0]
 			t.labelCharges(page)
-			return t.db.Insert(ctx, t.chargeInsertions(page)...)
+			return t.Conn.Insert(ctx, t.chargeInsertions(page)...)
 		})
 	t.staleFrom = calendar.Forever
 	if err != nil {

@@ -9,23 +9,26 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 )
 
 // withNextVersion makes this program one that has a further migration, until undo is called.
 func withNextVersion(t *testing.T, migration string) (undo func()) {
-	files := fstest.MapFS{}
+	files, embedded := fstest.MapFS{}, store.Scripts
 	err := fs.WalkDir(embedded, ".", func(path string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
 			files[path] = &fstest.MapFile{}
-			files[path].Data, err = embedded.ReadFile(path)
+			files[path].Data, err = fs.ReadFile(embedded, path)
 		}
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	files["sql/schema/"+string(rune('1'+schemaVersion()))+"/next.sql"] = &fstest.MapFile{Data: []byte(migration)}
-	sqlFiles, undo = files, func() { sqlFiles = embedded }
+	files["sql/schema/"+string(rune('1'+store.Format()))+"/next.sql"] = &fstest.MapFile{Data: []byte(migration)}
+	store.Scripts, undo = files, func() { store.Scripts = embedded }
 	t.Cleanup(undo)
 	return undo
 }
@@ -42,9 +45,9 @@ func TestMigration(t *testing.T) {
 	}
 	undo()
 	undo = withNextVersion(t, "alter table books.outages add column ticket text;\n")
-	old, err := OpenSnapshot(t.Context(), f.dir)
+	old, err := store.OpenSnapshot(t.Context(), f.dir)
 	f.must(err)
-	if balances, err := old.Balances(t.Context()); len(balances) != 1 || errors.Join(err, old.db.Exec(t.Context(), "select ticket from books.outages"), old.Close()) != nil {
+	if balances, err := figures.Balances(t.Context(), old.DB); len(balances) != 1 || errors.Join(err, old.Conn.Exec(t.Context(), "select ticket from books.outages"), old.Close()) != nil {
 		t.Errorf("before any writer has migrated the ledger, a reader gets %v, %v", balances, err)
 	}
 	f.reopen()
@@ -55,10 +58,10 @@ func TestMigration(t *testing.T) {
 
 	// To the present program, the ledger is now from a newer one.
 	undo()
-	path := Files(f.dir).Ledger
+	path := store.Files(f.dir).Ledger
 	untouched, _ := os.ReadFile(path)
 	_, errLedger := Open(t.Context(), Options{Dir: f.dir})
-	_, errSnapshot := OpenSnapshot(t.Context(), f.dir)
+	_, errSnapshot := store.OpenSnapshot(t.Context(), f.dir)
 	for _, err := range []error{errLedger, errSnapshot} {
 		if err == nil || !strings.Contains(err.Error(), "newer corehours") {
 			t.Errorf("got %v", err)
@@ -72,14 +75,14 @@ func TestMigration(t *testing.T) {
 func TestALedgerPricedByALaterRevisionIsNotRepriced(t *testing.T) {
 	f := newFixture(t, "")
 	f.load(testNode("n1", 128, 0))
-	f.must(f.db.Exec(t.Context(), "update books.batches set fingerprint = '9' || fingerprint"))
+	f.must(f.Conn.Exec(t.Context(), "update books.batches set fingerprint = '9' || fingerprint"))
 	if _, err := f.Begin(t.Context(), f.policy(), Change{}); err == nil || !strings.Contains(err.Error(), "newer corehours") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEveryViewAndColumnIsDescribed(t *testing.T) {
-	columns, err := newFixture(t, "").columns(t.Context())
+	columns, err := newFixture(t, "").Columns(t.Context())
 	if err != nil || len(columns) < 100 {
 		t.Fatal(len(columns), err)
 	}

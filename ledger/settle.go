@@ -9,7 +9,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Outcome is what a change did, beyond its sources' counts.
@@ -53,7 +54,7 @@ func (t *Tx) Settle(ctx context.Context) (Outcome, error) {
 // post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool, amount and cause.
 // It is asked twice, so it must not sum the totals. What belongs to a closed quarter goes to the next open one.
 func (t *Tx) post(ctx context.Context, query string) error {
-	last, errLast := duck.Value[int64](ctx, t.db, "select coalesce(max(total), 0) from books.totals")
+	last, errLast := duck.Value[int64](ctx, t.Conn, "select coalesce(max(total), 0) from books.totals")
 	closed, err := t.ClosedQuarters(ctx)
 	if err = errors.Join(err, errLast); err != nil {
 		return err
@@ -70,18 +71,18 @@ func (t *Tx) post(ctx context.Context, query string) error {
 		}
 		posted += " else quarter end"
 	}
-	result, err := t.db.ExecContext(ctx, fmt.Sprintf(script("add_totals"), t.batch, last, posted, query))
+	result, err := t.Conn.ExecContext(ctx, fmt.Sprintf(script("add_totals"), t.batch, last, posted, query))
 	if err != nil {
 		return err
 	}
 	if n, err := result.RowsAffected(); err != nil || n == 0 {
 		return err
 	}
-	return t.db.Exec(ctx, fmt.Sprintf(script("add_entries"), t.batch, query, last))
+	return t.Conn.Exec(ctx, fmt.Sprintf(script("add_entries"), t.batch, query, last))
 }
 
 // summedRuns is the size of a stretch: as many runs as DuckDB can sum the entries of in little memory.
-func summedRuns() RunID { return 8 * RunID(chunkRuns) }
+func summedRuns() store.RunID { return 8 * store.RunID(chunkRuns) }
 
 // postCharges posts for the runs that this batch touched. Those that it added have nothing posted, and need no sums.
 func (t *Tx) postCharges(ctx context.Context) error {
@@ -96,11 +97,11 @@ func (t *Tx) postCharges(ctx context.Context) error {
 	if first == t.nextRun {
 		return nil
 	}
-	return t.post(ctx, fmt.Sprintf("select run, 'charge' as kind, quarter, group_name, pool, -amount as amount, '' as cause from books.charges where run >= %d and %s", first, live))
+	return t.post(ctx, fmt.Sprintf("select run, 'charge' as kind, quarter, group_name, pool, -amount as amount, '' as cause from books.charges where run >= %d and %s", first, store.Live))
 }
 
 func (t *Tx) postRefunds(ctx context.Context) error {
-	some, err := duck.Value[bool](ctx, t.db, "select count(*) > 0 from books.refunds")
+	some, err := duck.Value[bool](ctx, t.Conn, "select count(*) > 0 from books.refunds")
 	if err != nil || !some {
 		return err
 	}
@@ -119,12 +120,12 @@ var allotments = duck.Table[event.Allotment]{Columns: []duck.Column[event.Allotm
 func (t *Tx) postAllotments(ctx context.Context) error {
 	var done event.Period
 	for round := 0; ; round++ {
-		period, err := t.period(ctx, t.policy.Calendar, t.closing)
+		period, err := readPeriod(ctx, t.DB, t.policy.Calendar, t.closing)
 		if err != nil || round > 0 && period.First == done.First && period.Last == done.Last {
 			return err
 		}
-		unstage := t.db.Stage(allotments.Batch(t.pricer.Allot(period)))
-		due, err := duck.All(ctx, t.db, allotments.Fields, script("allotments_due"))
+		unstage := t.Conn.Stage(allotments.Batch(t.pricer.Allot(period)))
+		due, err := duck.All(ctx, t.Conn, allotments.Fields, script("allotments_due"))
 		if unstage(); err == nil && len(due) > 0 {
 			err = t.postAmounts(ctx, due)
 		}
@@ -137,13 +138,13 @@ func (t *Tx) postAllotments(ctx context.Context) error {
 
 // postAmounts posts entries that belong to no run.
 func (t *Tx) postAmounts(ctx context.Context, entries []event.Allotment) error {
-	defer t.db.Stage(allotments.Batch(entries))()
+	defer t.Conn.Stage(allotments.Batch(entries))()
 	return t.post(ctx, "select 0 as run, *, '' as cause from staged()")
 }
 
 // period gathers what allotments depend on. It spans the given quarter too, if there is one.
-func (b *Books) period(ctx context.Context, cal calendar.Calendar, also calendar.Quarter) (p event.Period, err error) {
-	quarters, errQuarters := b.quarters(ctx, script("quarters_spanned"))
+func readPeriod(ctx context.Context, b *store.DB, cal calendar.Calendar, also calendar.Quarter) (p event.Period, err error) {
+	quarters, errQuarters := b.Quarters(ctx, script("quarters_spanned"))
 	spans, errReach := b.Reach(ctx)
 	for _, s := range spans {
 		quarters = append(quarters, cal.Quarter(s.From), cal.Quarter(s.Until-1))
@@ -154,11 +155,11 @@ func (b *Books) period(ctx context.Context, cal calendar.Calendar, also calendar
 	if len(quarters) > 0 {
 		p.First, p.Last = slices.Min(quarters), slices.Max(quarters)
 	}
-	p.Outages, err = duck.All(ctx, b.db, func(o *event.Outage) []any { return []any{&o.Cluster, &o.Node, &o.Start, &o.End} },
+	p.Outages, err = duck.All(ctx, b.Conn, func(o *event.Outage) []any { return []any{&o.Cluster, &o.Node, &o.Start, &o.End} },
 		"select cluster, node, from_time, until_time from books.downtime")
 	// A quarter that was closed after a later one has nowhere to carry over to.
 	var errClosing error
-	p.Closing, errClosing = duck.All(ctx, b.db, allotments.Fields, `select '', quarter, group_name, pool, allocated - used + adjusted from books.closed_balances b
+	p.Closing, errClosing = duck.All(ctx, b.Conn, allotments.Fields, `select '', quarter, group_name, pool, allocated - used + adjusted from books.closed_balances b
 		where not exists (from books.closings later where later.quarter > b.quarter and later.since < b.since)`)
 	return p, errors.Join(errQuarters, errReach, err, errClosing)
 }

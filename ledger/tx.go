@@ -2,16 +2,16 @@ package ledger
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Pricer says what is due. *pricing.Pricer is one.
@@ -40,19 +40,19 @@ type Change struct {
 // Tx is one change to the books: its events and entries commit together or not at all.
 // After an error it can only be rolled back.
 type Tx struct {
-	*Books
+	*store.DB
 	ledger *Ledger
 	policy Policy
 	batch  int64
 	now    calendar.Time
 
-	pricer        Pricer // nil when the facts have changed
-	firstRun      RunID  // the first that this batch adds
-	firstUnposted RunID
-	nextRun       RunID
-	touched       map[RunID]bool // the stretches in which charges were superseded since they were last posted
-	latest        calendar.Time  // no stored run was submitted later
-	staleFrom     calendar.Time  // stored charges from this time on may not be what is due
+	pricer        Pricer      // nil when the facts have changed
+	firstRun      store.RunID // the first that this batch adds
+	firstUnposted store.RunID
+	nextRun       store.RunID
+	touched       map[store.RunID]bool // the stretches in which charges were superseded since they were last posted
+	latest        calendar.Time        // no stored run was submitted later
+	staleFrom     calendar.Time        // stored charges from this time on may not be what is due
 
 	runLabels, chargeLabels duck.Labels
 	named                   struct { // the last quarter in a label
@@ -64,34 +64,18 @@ type Tx struct {
 	reachStale bool // the run that reached furthest was cut back
 	nodeUse    map[nodeUseKey]event.Amount
 	unknown    map[nodeName]bool
-	waiting    map[jobName][]Reject // open rejects that a good record would clear
+	waiting    map[jobName][]records.Reject // open rejects that a good record would clear
 	closing    calendar.Quarter
 	outcome    Outcome
 	settled    bool
 }
 
-type batch struct {
-	number      int64
-	zone        string
-	firstMonth  time.Month
-	fingerprint string
-}
-
-func (b *Books) lastBatch(ctx context.Context) (last batch, err error) {
-	err = b.db.QueryRowContext(ctx, "select since, zone, first_month, fingerprint from books.batches order by since desc limit 1").
-		Scan(&last.number, &last.zone, &last.firstMonth, &last.fingerprint)
-	if errors.Is(err, sql.ErrNoRows) {
-		return batch{}, nil
-	}
-	return last, err
-}
-
 // Begin starts a change. Whatever else it does, it brings the books in line with the policy.
 func (l *Ledger) Begin(ctx context.Context, policy Policy, change Change) (*Tx, error) {
 	t := &Tx{
-		Books: l.Books, ledger: l, policy: policy, now: calendar.At(change.Time), staleFrom: calendar.Forever,
+		DB: l.DB, ledger: l, policy: policy, now: calendar.At(change.Time), staleFrom: calendar.Forever,
 		runLabels: runLabels, chargeLabels: chargeLabels,
-		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{}, touched: map[RunID]bool{},
+		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{}, touched: map[store.RunID]bool{},
 	}
 	if err := t.begin(ctx, change); err != nil {
 		t.Rollback()
@@ -101,10 +85,10 @@ func (l *Ledger) Begin(ctx context.Context, policy Policy, change Change) (*Tx, 
 }
 
 func (t *Tx) begin(ctx context.Context, change Change) error {
-	if err := t.db.Exec(ctx, "begin"); err != nil {
+	if err := t.Conn.Exec(ctx, "begin"); err != nil {
 		return err
 	}
-	last, err := t.lastBatch(ctx)
+	last, err := t.LastBatch(ctx)
 	if err != nil {
 		return err
 	}
@@ -112,27 +96,27 @@ func (t *Tx) begin(ctx context.Context, change Change) error {
 	for _, s := range spans {
 		t.reach[s.Cluster], t.latest = s.Span, max(t.latest, s.Until)
 	}
-	t.firstRun, err = duck.Value[RunID](ctx, t.db, "select coalesce(max(run), 0) + 1 from books.run_rows")
+	t.firstRun, err = duck.Value[store.RunID](ctx, t.Conn, "select coalesce(max(run), 0) + 1 from books.run_rows")
 	if err := errors.Join(err, errReach, t.preparePricer(ctx), t.loadRejects(ctx), t.checkCalendar(ctx, last)); err != nil {
 		return err
 	}
-	if revisionOf(last.fingerprint) > revisionOf(t.pricer.Fingerprint()) {
+	if revisionOf(last.Fingerprint) > revisionOf(t.pricer.Fingerprint()) {
 		return errors.New("the ledger was priced by a newer corehours, whose charges this one would undo; upgrade corehours")
 	}
-	t.batch, t.firstUnposted, t.nextRun = last.number+1, t.firstRun, t.firstRun
-	if t.firstRun > 1 && last.fingerprint != t.pricer.Fingerprint() {
+	t.batch, t.firstUnposted, t.nextRun = last.Number+1, t.firstRun, t.firstRun
+	if t.firstRun > 1 && last.Fingerprint != t.pricer.Fingerprint() {
 		t.staleFrom = 0
 	}
-	cal, text := t.policy.Calendar, storable(t.policy.Text)
+	cal, text := t.policy.Calendar, store.Storable(t.policy.Text)
 	if known, err := t.SiteText(ctx); err != nil {
 		return err
 	} else if known != text {
-		if err := t.db.Exec(ctx, "insert into books.sites values (?, ?)", t.batch, text); err != nil {
+		if err := t.Conn.Exec(ctx, "insert into books.sites values (?, ?)", t.batch, text); err != nil {
 			return err
 		}
 	}
-	return t.db.Exec(ctx, "insert into books.batches values (?, ?, ?, ?, ?, ?, ?, ?)", t.batch, int64(t.now), storable(whoAmI()),
-		change.Command, storable(change.Reason), cal.Zone.String(), int(max(cal.FirstMonth, time.January)), t.pricer.Fingerprint())
+	return t.Conn.Exec(ctx, "insert into books.batches values (?, ?, ?, ?, ?, ?, ?, ?)", t.batch, int64(t.now), store.Storable(store.Who()),
+		change.Command, store.Storable(change.Reason), cal.Zone.String(), int(max(cal.FirstMonth, time.January)), t.pricer.Fingerprint())
 }
 
 func revisionOf(fingerprint string) (revision int) {
@@ -140,24 +124,22 @@ func revisionOf(fingerprint string) (revision int) {
 	return revision
 }
 
-func storable(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
-
 // checkCalendar refuses a change that would give stored times or quarters another meaning.
-func (t *Tx) checkCalendar(ctx context.Context, last batch) error {
+func (t *Tx) checkCalendar(ctx context.Context, last store.Batch) error {
 	cal := t.policy.Calendar
-	if t.firstRun > 1 && last.zone != cal.Zone.String() {
+	if t.firstRun > 1 && last.Zone != cal.Zone.String() {
 		return fmt.Errorf("the site file's timezone is %s, but the ledger's jobs were read in %s, and in another zone the same jobs would be charged twice; "+
-			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.zone, t.ledger.opts.private(""), snapshotName)
+			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.Zone, t.ledger.opts.private(""), store.SnapshotName)
 	}
-	if last.number == 0 || last.firstMonth == max(cal.FirstMonth, time.January) {
+	if last.Number == 0 || last.FirstMonth == max(cal.FirstMonth, time.January) {
 		return nil
 	}
 	t.staleFrom = 0
-	fixed, err := duck.Value[bool](ctx, t.db, `select count(*) > 0 from (
+	fixed, err := duck.Value[bool](ctx, t.Conn, `select count(*) > 0 from (
 		select quarter from books.closings union all
 		select quarter from books.totals where kind in ('grant', 'transfer') group by quarter, group_name, pool having sum(amount) <> 0)`)
 	if fixed {
-		return fmt.Errorf("first_month cannot change once a quarter is closed, or has a grant or a transfer; put it back to %d", last.firstMonth)
+		return fmt.Errorf("first_month cannot change once a quarter is closed, or has a grant or a transfer; put it back to %d", last.FirstMonth)
 	}
 	return err
 }
@@ -180,9 +162,9 @@ func (t *Tx) Commit(ctx context.Context) (Outcome, error) {
 		return outcome, err
 	}
 	opts := t.ledger.opts
-	marked := exists(opts.private(unpublishedName))
+	marked := store.Exists(opts.private(unpublishedName))
 	if err = opts.markUnpublished(); err == nil {
-		err = t.db.Exec(context.WithoutCancel(ctx), "commit")
+		err = t.Conn.Exec(context.WithoutCancel(ctx), "commit")
 	}
 	if err != nil && !marked {
 		err = errors.Join(err, os.RemoveAll(opts.private(unpublishedName)))
@@ -192,3 +174,6 @@ func (t *Tx) Commit(ctx context.Context) (Outcome, error) {
 
 // Rollback drops the change. After Commit it does nothing.
 func (t *Tx) Rollback() { t.ledger.rollback() }
+
+// Batch is the number of this change.
+func (t *Tx) Batch() int64 { return t.batch }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Verdict is what Verify found.
@@ -20,23 +21,23 @@ const faultsOfEachKind = 20
 // Verify prices every run and allocation again from the events, and checks that against the charges, the entries,
 // their totals and the balances that quarters were closed with. It checks the snapshot against the ledger too, and changes nothing.
 func (l *Ledger) Verify(ctx context.Context, policy Policy) (Verdict, error) {
-	v, err := l.verify(ctx, policy)
-	if err != nil || exists(l.opts.private(unpublishedName)) || !exists(l.opts.snapshot()) {
+	v, err := verify(ctx, l.DB, policy)
+	if err != nil || store.Exists(l.opts.private(unpublishedName)) || !store.Exists(l.opts.snapshot()) {
 		return v, err
 	}
-	s, _, err := openCopy(ctx, l.opts.snapshot(), "")
+	s, _, err := store.OpenCopy(ctx, l.opts.snapshot(), "")
 	if err != nil {
 		return v, err
 	}
-	published, errPublished := duck.Value[string](ctx, s.db, script("verify/digest"))
-	own, errOwn := duck.Value[string](ctx, l.db, script("verify/digest"))
+	published, errPublished := duck.Value[string](ctx, s.Conn, script("verify/digest"))
+	own, errOwn := duck.Value[string](ctx, l.Conn, script("verify/digest"))
 	if err = errors.Join(errPublished, errOwn, s.Close()); err == nil && published != own {
 		v.Faults = append(v.Faults, l.opts.snapshot()+" differs from the ledger; if nothing else is wrong, `corehours reprice` publishes it anew")
 	}
 	return v, err
 }
 
-func (b *Books) verify(ctx context.Context, policy Policy) (v Verdict, err error) {
+func verify(ctx context.Context, b *store.DB, policy Policy) (v Verdict, err error) {
 	facts, err := b.Facts(ctx)
 	if err != nil {
 		return v, err
@@ -45,7 +46,7 @@ func (b *Books) verify(ctx context.Context, policy Policy) (v Verdict, err error
 	if err != nil {
 		return v, err
 	}
-	err = b.eachBill(ctx, pricer, "true", func(run *runRow, bill *event.Bill, differs bool) {
+	err = eachBill(ctx, b, pricer, "true", func(run *store.RunRow, bill *event.Bill, differs bool) {
 		if v.Runs++; differs && len(v.Faults) < faultsOfEachKind {
 			var due event.Amount
 			for _, c := range bill.Charges {
@@ -54,11 +55,11 @@ func (b *Books) verify(ctx context.Context, policy Policy) (v Verdict, err error
 			v.Faults = append(v.Faults, fmt.Sprintf("job %s on %s: its stored charge is not what its record gives, which is %.4f", run.JobID, run.Cluster, due.Hours()))
 		}
 	}, func() error { return nil })
-	period, errPeriod := b.period(ctx, policy.Calendar, 0)
+	period, errPeriod := readPeriod(ctx, b, policy.Calendar, 0)
 	if err := errors.Join(err, errPeriod); err != nil {
 		return v, err
 	}
-	defer b.db.Stage(allotments.Batch(pricer.Allot(period)))()
+	defer b.Conn.Stage(allotments.Batch(pricer.Allot(period)))()
 	unposted := func(due string) string {
 		return `select format('{} for {} in {} {}: the entries are off by {:.4f}', kind, group_name, quarter, pool, books.hours(-amount)) from (` +
 			due + "\n) where amount <> 0"
@@ -67,11 +68,11 @@ func (b *Books) verify(ctx context.Context, policy Policy) (v Verdict, err error
 		script("verify/entries"), unposted(script("refunds_due")), unposted(script("allotments_due")),
 		script("verify/totals"), script("verify/transfers"), script("verify/closed"),
 	} {
-		faults, err := duck.Values[string](ctx, b.db, fmt.Sprintf("from (%s\n) order by 1 limit %d", query, faultsOfEachKind))
+		faults, err := duck.Values[string](ctx, b.Conn, fmt.Sprintf("from (%s\n) order by 1 limit %d", query, faultsOfEachKind))
 		if err != nil {
 			return v, err
 		}
 		v.Faults = append(v.Faults, faults...)
 	}
-	return v, b.db.QueryRowContext(ctx, "select (select count(*) from books.entry_rows), (select count(*) from books.closings)").Scan(&v.Entries, &v.ClosedQuarters)
+	return v, b.Conn.QueryRowContext(ctx, "select (select count(*) from books.entry_rows), (select count(*) from books.closings)").Scan(&v.Entries, &v.ClosedQuarters)
 }

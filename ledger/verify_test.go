@@ -7,6 +7,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/ledger/store"
 )
 
 func TestVerifyCatchesATamperedRow(t *testing.T) {
@@ -15,7 +16,7 @@ func TestVerifyCatchesATamperedRow(t *testing.T) {
 	f.load(testNode("n1", 128, 0), testRun("1", "a", "n1", 1, 96, dayTime(5), 1), testRun("2", "b", "n1", 20, 32, dayTime(5), 1))
 	f.must(f.change(func(tx *Tx) error {
 		f.must(tx.Transfer(t.Context(), "a", "b", q1, event.Owner, event.Hour))
-		_, err := tx.Refund(t.Context(), []RunID{1}, Portion{Millionths: 500_000})
+		_, err := tx.Refund(t.Context(), []store.RunID{1}, Portion{Millionths: 500_000})
 		f.must(err)
 		_, err = tx.CloseQuarter(t.Context(), q1, true)
 		return err
@@ -37,7 +38,7 @@ func TestVerifyCatchesATamperedRow(t *testing.T) {
 		"update books.closed_balances set used = 0":                                    "not the one that the quarter was closed with",
 		"update books.hardware set cores = 12":                                         "differs from the ledger",
 	} {
-		f.must(f.db.Exec(t.Context(), "begin; "+tampering))
+		f.must(f.Conn.Exec(t.Context(), "begin; "+tampering))
 		if faults := f.faults(); !slices.ContainsFunc(faults, func(fault string) bool { return strings.Contains(fault, want) }) {
 			t.Errorf("%s\ngot  %q\nwant %q", tampering, faults, want)
 		}

@@ -22,6 +22,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/ledger"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 	"corehours/pricing"
 )
 
@@ -47,7 +49,7 @@ func seededBooks(t testing.TB, seed uint64, groups, jobs int) (dir string) {
 		ledger.Change{Time: utc.Span(first + 1).Until.In(time.UTC)})
 	must(t, err)
 	for _, read := range []func(event.Sink) error{seededNodes, func(to event.Sink) error { return seededRuns(to, seed, groups, jobs) }} {
-		_, err = tx.Load(t.Context(), ledger.Source{Read: func(to event.Sink) (ledger.Reading, error) { return ledger.Reading{}, read(to) }})
+		_, err = tx.Load(t.Context(), ledger.Source{Read: func(to event.Sink) (records.Reading, error) { return records.Reading{}, read(to) }})
 		must(t, err)
 	}
 	_, err = tx.Commit(t.Context())
@@ -122,7 +124,7 @@ func BenchmarkStatements(b *testing.B) {
 	for b.Loop() {
 		ours = cost{}
 		ours.add(func() {
-			snap, err := ledger.OpenSnapshot(b.Context(), dir)
+			snap, err := store.OpenSnapshot(b.Context(), dir)
 			must(b, err)
 			paths, err = Write(b.Context(), snap, first, out, Options{})
 			must(b, err)

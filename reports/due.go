@@ -8,7 +8,9 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 )
 
 // Order says what to mail. The zero value means all that is due: the statements of the last closed quarter,
@@ -31,20 +33,20 @@ type Audience struct {
 
 // address is a message without its outcome, so that attempts at the same one compare equal.
 type address struct {
-	kind             ledger.MailKind
+	kind             records.MailKind
 	quarter          calendar.Quarter
 	group, recipient string
 	pool             event.Pool
 }
 
-func addressOf(d ledger.Delivery) address {
+func addressOf(d records.Delivery) address {
 	return address{d.Kind, d.Quarter, d.Group, d.Recipient, d.Pool}
 }
 
 // Due returns the messages of an order that are not known to have gone, given the attempts so far.
 // A message is due, failed before, or unsure; a group with no address has one without a recipient.
-func (a Audience) Due(ctx context.Context, snap *ledger.Snapshot, order Order, past []ledger.Delivery, now time.Time) ([]ledger.Delivery, error) {
-	known, err := snap.Groups(ctx)
+func (a Audience) Due(ctx context.Context, snap *store.Snapshot, order Order, past []records.Delivery, now time.Time) ([]records.Delivery, error) {
+	known, err := figures.Groups(ctx, snap.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +54,7 @@ func (a Audience) Due(ctx context.Context, snap *ledger.Snapshot, order Order, p
 	if err != nil {
 		return nil, err
 	}
-	balances, err := snap.Balances(ctx)
+	balances, err := figures.Balances(ctx, snap.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -61,15 +63,15 @@ func (a Audience) Due(ctx context.Context, snap *ledger.Snapshot, order Order, p
 		return nil, err
 	}
 	present := snap.Calendar.Quarter(calendar.At(now))
-	topUps, err := snap.TopUps(ctx, present)
+	topUps, err := figures.TopUps(ctx, snap.DB, present)
 	if err != nil {
 		return nil, err
 	}
-	attempts := map[address][]ledger.Delivery{}
+	attempts := map[address][]records.Delivery{}
 	for _, d := range past {
 		attempts[addressOf(d)] = append(attempts[addressOf(d)], d)
 	}
-	var statements, notices []ledger.Delivery
+	var statements, notices []records.Delivery
 	for i, b := range balances {
 		if _, picked := slices.BinarySearch(groups, b.Group); !picked {
 			continue
@@ -84,9 +86,9 @@ func (a Audience) Due(ctx context.Context, snap *ledger.Snapshot, order Order, p
 	return append(statements, notices...), nil
 }
 
-func (o Order) quarters(balances []ledger.Balance) ([]calendar.Quarter, error) {
+func (o Order) quarters(balances []figures.Balance) ([]calendar.Quarter, error) {
 	for _, q := range o.Quarters {
-		if !slices.ContainsFunc(balances, func(b ledger.Balance) bool { return b.Quarter == q }) {
+		if !slices.ContainsFunc(balances, func(b figures.Balance) bool { return b.Quarter == q }) {
 			return nil, fmt.Errorf("no group has a balance in %s; `corehours balance --all` shows the quarters", q)
 		}
 	}
@@ -105,16 +107,16 @@ func (a Audience) recipients(group string) []string {
 	return []string{""}
 }
 
-func (a Audience) statementsDue(b ledger.Balance, order Order, ordered bool, attempts map[address][]ledger.Delivery) (due []ledger.Delivery) {
-	d := ledger.Delivery{Kind: ledger.MailDraft, Quarter: b.Quarter, Group: b.Group, State: ledger.MailDue}
+func (a Audience) statementsDue(b figures.Balance, order Order, ordered bool, attempts map[address][]records.Delivery) (due []records.Delivery) {
+	d := records.Delivery{Kind: records.MailDraft, Quarter: b.Quarter, Group: b.Group, State: records.MailDue}
 	if b.Closed {
-		d.Kind = ledger.MailStatement
+		d.Kind = records.MailStatement
 	}
 	for _, d.Recipient = range a.recipients(b.Group) {
 		switch past := attempts[addressOf(d)]; {
 		case ordered && (len(past) == 0 || order.Again):
 			due = append(due, d)
-		case len(past) > 0 && past[len(past)-1].State != ledger.MailSent && (ordered || b.Closed && len(order.Quarters) == 0):
+		case len(past) > 0 && past[len(past)-1].State != records.MailSent && (ordered || b.Closed && len(order.Quarters) == 0):
 			due = append(due, past[len(past)-1])
 		}
 	}
@@ -128,24 +130,24 @@ func below(percent int64, funds, used event.Amount) bool {
 
 // noticesDue gives the notice for the lowest threshold that a balance has passed. An earlier notice for that
 // or a lower one stands, until a top-up has lifted the balance over the threshold.
-func (a Audience) noticesDue(b ledger.Balance, topUps []ledger.Balance, attempts map[address][]ledger.Delivery) (due []ledger.Delivery) {
+func (a Audience) noticesDue(b figures.Balance, topUps []figures.Balance, attempts map[address][]records.Delivery) (due []records.Delivery) {
 	funds := b.Allocated + b.Adjusted
 	passed := slices.DeleteFunc(slices.Clone(a.Thresholds), func(percent int64) bool { return !below(percent, funds, b.Used) })
 	watched := slices.Contains(a.Pools, b.Pool) || a.Pools == nil && b.Pool != event.Owner
 	if !watched || len(passed) == 0 || b.Used == 0 || b.Allocated <= 0 {
 		return nil
 	}
-	d := ledger.Delivery{Kind: ledger.MailLowBalance, Quarter: b.Quarter, Group: b.Group, Pool: b.Pool, Threshold: slices.Min(passed), Funds: funds, Used: b.Used}
+	d := records.Delivery{Kind: records.MailLowBalance, Quarter: b.Quarter, Group: b.Group, Pool: b.Pool, Threshold: slices.Min(passed), Funds: funds, Used: b.Used}
 	for _, d.Recipient = range a.recipients(b.Group) {
-		d.State, d.Detail = ledger.MailDue, ""
+		d.State, d.Detail = records.MailDue, ""
 		stands := false
 		for _, past := range attempts[addressOf(d)] {
-			toppedUp := funds > past.Funds && slices.ContainsFunc(topUps, func(then ledger.Balance) bool {
+			toppedUp := funds > past.Funds && slices.ContainsFunc(topUps, func(then figures.Balance) bool {
 				return then.Group == b.Group && then.Pool == b.Pool && then.Allocated > past.Funds && !below(d.Threshold, then.Allocated, max(then.Used, past.Used))
 			})
-			if past.State == ledger.MailFailed {
+			if past.State == records.MailFailed {
 				d.State, d.Detail = past.State, past.Detail
-			} else if d.State, d.Detail = ledger.MailDue, ""; past.Threshold <= d.Threshold && !toppedUp {
+			} else if d.State, d.Detail = records.MailDue, ""; past.Threshold <= d.Threshold && !toppedUp {
 				stands = true
 			}
 		}

@@ -18,7 +18,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"corehours/internal/calendar"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/reports/internal/centre"
 	"corehours/reports/internal/period"
 	"corehours/reports/internal/statement"
@@ -33,15 +34,15 @@ type Options struct {
 
 // quarter is the statements of one quarter. Until it is closed, the snapshot shows the books as they do.
 type quarter struct {
-	snap       *ledger.Snapshot
+	snap       *store.Snapshot
 	period     *period.Period
-	figures    *ledger.Figures
+	figures    *figures.Quarter
 	statements []*statement.Statement // by group
 	files      map[string]string      // their names, by group
 }
 
 // withQuarter rewinds the snapshot for the time of some work.
-func withQuarter(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter, opts Options, forStaff bool, work func(*quarter) error) (err error) {
+func withQuarter(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, opts Options, forStaff bool, work func(*quarter) error) (err error) {
 	if _, err := snap.Rewind(ctx, q); err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func withQuarter(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter,
 		_, errForward := snap.Rewind(context.WithoutCancel(ctx), 0)
 		err = errors.Join(err, errForward)
 	}()
-	f, err := snap.Figures(ctx, q, forStaff)
+	f, err := figures.OfQuarter(ctx, snap.DB, q, forStaff)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (q *quarter) statement(group string) *statement.Statement {
 }
 
 // Write puts a quarter's workbooks into a folder, each whole or not at all, and returns their paths. The centre's comes last.
-func Write(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter, dir string, opts Options) (paths []string, err error) {
+func Write(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, dir string, opts Options) (paths []string, err error) {
 	forStaff := len(opts.Groups) == 0
 	err = withQuarter(ctx, snap, q, opts, forStaff, func(q *quarter) error {
 		groups, err := pick(q.figures.Groups, opts.Groups)
@@ -102,7 +103,7 @@ func Write(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter, dir s
 		if paths, err = q.writeStatements(ctx, groups, dir, opts.Progress); err != nil || !forStaff {
 			return err
 		}
-		checks, err := snap.Checks(ctx, q.period.Quarter)
+		checks, err := figures.Checks(ctx, snap.DB, q.period.Quarter)
 		if err != nil {
 			return err
 		}
@@ -119,12 +120,12 @@ func (q *quarter) writeStatements(ctx context.Context, groups []string, dir stri
 	defer cancel()
 	writers, ctx := errgroup.WithContext(ctx)
 	writers.SetLimit(min(runtime.GOMAXPROCS(0), mostWriters))
-	var feed chan []ledger.ChargedRun // of the last group started
+	var feed chan []figures.ChargedRun // of the last group started
 	startNext := func() {
 		if feed != nil {
 			close(feed)
 		}
-		s, jobs := q.statement(groups[len(paths)]), make(chan []ledger.ChargedRun, 1)
+		s, jobs := q.statement(groups[len(paths)]), make(chan []figures.ChargedRun, 1)
 		path := filepath.Join(dir, q.files[s.Group])
 		feed, paths = jobs, append(paths, path)
 		writers.Go(func() error { return save(ctx, s, jobs, path) })
@@ -132,7 +133,7 @@ func (q *quarter) writeStatements(ctx context.Context, groups []string, dir stri
 			progress()
 		}
 	}
-	err = q.snap.EachChargedRun(ctx, q.period.Quarter, groups, func(runs []ledger.ChargedRun) error {
+	err = figures.EachChargedRun(ctx, q.snap.DB, q.period.Quarter, groups, func(runs []figures.ChargedRun) error {
 		for len(paths) == 0 || groups[len(paths)-1] != runs[0].Group {
 			startNext()
 		}
@@ -155,8 +156,8 @@ func (q *quarter) writeStatements(ctx context.Context, groups []string, dir stri
 	return paths, cmp.Or(errWrite, err, stopped)
 }
 
-func save(ctx context.Context, s *statement.Statement, jobs <-chan []ledger.ChargedRun, path string) error {
-	book := s.Book(func(yield func([]ledger.ChargedRun) bool) {
+func save(ctx context.Context, s *statement.Statement, jobs <-chan []figures.ChargedRun, path string) error {
+	book := s.Book(func(yield func([]figures.ChargedRun) bool) {
 		for runs := range jobs {
 			if !yield(runs) {
 				return

@@ -19,7 +19,9 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 	"corehours/reports/internal/post"
 	"corehours/reports/internal/statement"
 )
@@ -41,25 +43,25 @@ type Sender struct {
 	Centre        func(siteFile string) string // as in Options
 	Now           func() time.Time
 
-	To     string                      // gets every message in its recipient's place, marked as a trial
-	Folder string                      // gets the messages as .eml files, and the server none
-	Record func(ledger.Delivery) error // if not nil, is told of each attempt as it starts and as it ends
+	To     string                       // gets every message in its recipient's place, marked as a trial
+	Folder string                       // gets the messages as .eml files, and the server none
+	Record func(records.Delivery) error // if not nil, is told of each attempt as it starts and as it ends
 }
 
 // sending is one round of messages.
 type sending struct {
 	Sender
-	done []ledger.Delivery
+	done []records.Delivery
 	down error // once the server has failed, so that a dead one is awaited, and a wrong password tried, only once
 }
 
 // Send sends messages in the order that Due gives, and returns each with its outcome. One that fails stops no other,
 // and is no error. A message written to a folder stays due, with its path as the detail.
-func (s Sender) Send(ctx context.Context, snap *ledger.Snapshot, due []ledger.Delivery) ([]ledger.Delivery, error) {
+func (s Sender) Send(ctx context.Context, snap *store.Snapshot, due []records.Delivery) ([]records.Delivery, error) {
 	round := &sending{Sender: s}
-	for _, ofQuarter := range runsOf(due, func(d ledger.Delivery) calendar.Quarter { return d.Quarter }) {
+	for _, ofQuarter := range runsOf(due, func(d records.Delivery) calendar.Quarter { return d.Quarter }) {
 		err := withQuarter(ctx, snap, ofQuarter[0].Quarter, Options{Centre: s.Centre}, false, func(q *quarter) error {
-			for _, alike := range runsOf(ofQuarter, func(d ledger.Delivery) address { d.Recipient = ""; return addressOf(d) }) {
+			for _, alike := range runsOf(ofQuarter, func(d records.Delivery) address { d.Recipient = ""; return addressOf(d) }) {
 				if err := round.send(ctx, q, alike); err != nil {
 					return err
 				}
@@ -74,7 +76,7 @@ func (s Sender) Send(ctx context.Context, snap *ledger.Snapshot, due []ledger.De
 }
 
 // runsOf cuts a list wherever the key changes.
-func runsOf[K comparable](all []ledger.Delivery, key func(ledger.Delivery) K) (runs [][]ledger.Delivery) {
+func runsOf[K comparable](all []records.Delivery, key func(records.Delivery) K) (runs [][]records.Delivery) {
 	for len(all) > 0 {
 		n := 1
 		for n < len(all) && key(all[n]) == key(all[0]) {
@@ -86,7 +88,7 @@ func runsOf[K comparable](all []ledger.Delivery, key func(ledger.Delivery) K) (r
 }
 
 // send gives one letter to each of its recipients.
-func (s *sending) send(ctx context.Context, q *quarter, alike []ledger.Delivery) error {
+func (s *sending) send(ctx context.Context, q *quarter, alike []records.Delivery) error {
 	var letter post.Letter
 	var note string
 	if s.down == nil {
@@ -113,7 +115,7 @@ func (s *sending) send(ctx context.Context, q *quarter, alike []ledger.Delivery)
 }
 
 // attempt returns an error only if the round cannot go on.
-func (s *sending) attempt(ctx context.Context, letter post.Letter, d ledger.Delivery) (ledger.Delivery, error) {
+func (s *sending) attempt(ctx context.Context, letter post.Letter, d records.Delivery) (records.Delivery, error) {
 	message, failure := post.Compose(letter, post.Envelope{From: s.From, ReplyTo: s.ReplyTo, To: d.Recipient, Date: s.Now()})
 	var errRecord error
 	switch {
@@ -126,20 +128,20 @@ func (s *sending) attempt(ctx context.Context, letter post.Letter, d ledger.Deli
 		// Recorded first: after a crash, a message that may have gone must not look as if it had not.
 		failure = post.Server(s.Server).Send(ctx, message, func() error {
 			unsure := d
-			unsure.State, unsure.Detail = ledger.MailUnsure, "the attempt was cut off before the server answered"
+			unsure.State, unsure.Detail = records.MailUnsure, "the attempt was cut off before the server answered"
 			errRecord = s.record(unsure)
 			return errRecord
 		})
 	}
-	switch d.State = ledger.MailSent; {
+	switch d.State = records.MailSent; {
 	case errors.Is(failure, post.ErrUnsure):
-		d.State, d.Detail = ledger.MailUnsure, failure.Error()
+		d.State, d.Detail = records.MailUnsure, failure.Error()
 		return d, nil // as recorded
 	case errors.Is(failure, post.ErrUnreachable):
 		s.down = failure
 		fallthrough
 	case failure != nil:
-		d.State, d.Detail = ledger.MailFailed, failure.Error()
+		d.State, d.Detail = records.MailFailed, failure.Error()
 	}
 	if errRecord != nil {
 		return d, errRecord
@@ -147,7 +149,7 @@ func (s *sending) attempt(ctx context.Context, letter post.Letter, d ledger.Deli
 	return d, s.record(d)
 }
 
-func (s *sending) record(d ledger.Delivery) error {
+func (s *sending) record(d records.Delivery) error {
 	if s.Record == nil {
 		return nil
 	}
@@ -158,9 +160,9 @@ func (s *sending) record(d ledger.Delivery) error {
 }
 
 // keep writes a message into the folder.
-func (s *sending) keep(message io.WriterTo, d ledger.Delivery) (ledger.Delivery, error) {
+func (s *sending) keep(message io.WriterTo, d records.Delivery) (records.Delivery, error) {
 	name := fmt.Sprintf("%s %s %s %s", d.Group, d.Quarter, strings.TrimSpace(string(d.Pool)+" "+string(d.Kind)), d.Recipient)
-	d.State, d.Detail = ledger.MailDue, filepath.Join(s.Folder, stem(strings.ReplaceAll(name, " ", "_"), false)+".eml")
+	d.State, d.Detail = records.MailDue, filepath.Join(s.Folder, stem(strings.ReplaceAll(name, " ", "_"), false)+".eml")
 	var text bytes.Buffer
 	_, err := message.WriteTo(&text)
 	if err = errors.Join(err, os.MkdirAll(s.Folder, 0o750)); err != nil {
@@ -170,9 +172,9 @@ func (s *sending) keep(message io.WriterTo, d ledger.Delivery) (ledger.Delivery,
 }
 
 // letter also returns a note for the record, if something was left out.
-func (s *sending) letter(ctx context.Context, q *quarter, d ledger.Delivery) (l post.Letter, note string, err error) {
+func (s *sending) letter(ctx context.Context, q *quarter, d records.Delivery) (l post.Letter, note string, err error) {
 	st := q.statement(d.Group)
-	if d.Kind == ledger.MailLowBalance {
+	if d.Kind == records.MailLowBalance {
 		l.Subject, l.Body = st.Notice(d.Pool)
 		return l, "", nil
 	}
@@ -187,12 +189,12 @@ func (s *sending) letter(ctx context.Context, q *quarter, d ledger.Delivery) (l 
 }
 
 func (q *quarter) workbook(ctx context.Context, s *statement.Statement, withJobs bool) ([]byte, error) {
-	var jobs iter.Seq[[]ledger.ChargedRun]
+	var jobs iter.Seq[[]figures.ChargedRun]
 	var errJobs error
 	if withJobs {
-		jobs = func(yield func([]ledger.ChargedRun) bool) {
+		jobs = func(yield func([]figures.ChargedRun) bool) {
 			// A statement takes all of its jobs, and never stops early.
-			errJobs = q.snap.EachChargedRun(ctx, s.Quarter, []string{s.Group}, func(runs []ledger.ChargedRun) error { yield(runs); return nil })
+			errJobs = figures.EachChargedRun(ctx, q.snap.DB, s.Quarter, []string{s.Group}, func(runs []figures.ChargedRun) error { yield(runs); return nil })
 		}
 	}
 	var file bytes.Buffer
@@ -200,7 +202,7 @@ func (q *quarter) workbook(ctx context.Context, s *statement.Statement, withJobs
 	return file.Bytes(), errors.Join(errJobs, err)
 }
 
-func trial(l post.Letter, alike []ledger.Delivery) post.Letter {
+func trial(l post.Letter, alike []records.Delivery) post.Letter {
 	var meant []string
 	for _, d := range alike {
 		meant = append(meant, cmp.Or(d.Recipient, "nobody, since the group has no address"))

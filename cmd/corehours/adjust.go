@@ -14,7 +14,7 @@ import (
 	"corehours/internal/output"
 	"corehours/internal/site"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 )
 
 func init() { commands = append(commands, grantCommand, transferCommand) }
@@ -74,10 +74,10 @@ func (a *app) adjusting(cmd *cobra.Command, post func(*books.Session, adjustment
 		if err = errors.Join(err, errPool, flags.needReason()); err != nil {
 			return usageError(err)
 		}
-		var after []ledger.Balance
+		var after []figures.Balance
 		_, err = a.update(cmd, s, flags, func(session *books.Session) error {
 			for i := range adj.groups {
-				if adj.groups[i], err = findGroup(cmd.Context(), session.Books, adj.groups[i], groupNames(s)...); err != nil {
+				if adj.groups[i], err = findGroup(cmd.Context(), session.DB, adj.groups[i], groupNames(s)...); err != nil {
 					return err
 				}
 			}
@@ -85,7 +85,7 @@ func (a *app) adjusting(cmd *cobra.Command, post func(*books.Session, adjustment
 				return err
 			}
 			if _, err = session.Settle(cmd.Context()); err == nil {
-				after, err = session.Balances(cmd.Context())
+				after, err = figures.Balances(cmd.Context(), session.DB)
 			}
 			return err
 		})
@@ -105,7 +105,7 @@ func groupNames(s *site.Site) []string {
 	return names
 }
 
-func (a *app) showAdjusted(adj adjustment, balances []ledger.Balance, unit string) {
+func (a *app) showAdjusted(adj adjustment, balances []figures.Balance, unit string) {
 	for _, group := range adj.groups {
 		var left event.Amount
 		for _, b := range balances {

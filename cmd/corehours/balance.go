@@ -15,7 +15,8 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/output"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/pricing"
 )
 
@@ -54,10 +55,10 @@ func balanceCommand(a *app) *cobra.Command {
 }
 
 // balances returns the rows asked for, and the time that the records reach.
-func balances(ctx context.Context, s *ledger.Snapshot, groups []string, q calendar.Quarter, all bool) ([]ledger.Balance, calendar.Time, error) {
+func balances(ctx context.Context, s *store.Snapshot, groups []string, q calendar.Quarter, all bool) ([]figures.Balance, calendar.Time, error) {
 	for i := range groups {
 		var err error
-		if groups[i], err = findGroup(ctx, s.Books, groups[i]); err != nil {
+		if groups[i], err = findGroup(ctx, s.DB, groups[i]); err != nil {
 			return nil, 0, err
 		}
 	}
@@ -72,15 +73,15 @@ func balances(ctx context.Context, s *ledger.Snapshot, groups []string, q calend
 	if q == 0 && !all && reach != 0 {
 		q = s.Calendar.Quarter(reach - 1)
 	}
-	rows, err := s.Balances(ctx)
-	return slices.DeleteFunc(rows, func(b ledger.Balance) bool {
+	rows, err := figures.Balances(ctx, s.DB)
+	return slices.DeleteFunc(rows, func(b figures.Balance) bool {
 		return q != 0 && b.Quarter != q || len(groups) > 0 && !slices.Contains(groups, b.Group)
 	}), reach, err
 }
 
 // findGroup returns a group's name as the books have it, or else as one of also does.
-func findGroup(ctx context.Context, b *ledger.Books, name string, also ...string) (string, error) {
-	known, err := b.Groups(ctx)
+func findGroup(ctx context.Context, b *store.DB, name string, also ...string) (string, error) {
+	known, err := figures.Groups(ctx, b)
 	if known = append(also, known...); err != nil || slices.Contains(known, name) {
 		return name, err
 	}
@@ -90,7 +91,7 @@ func findGroup(ctx context.Context, b *ledger.Books, name string, also ...string
 	return "", fmt.Errorf("there is no group %q; `corehours balance --all` shows the groups, and a [[group]] in the site file makes a new one", name)
 }
 
-func (a *app) balanceTable(balances []ledger.Balance, reach calendar.Time, cal calendar.Calendar) error {
+func (a *app) balanceTable(balances []figures.Balance, reach calendar.Time, cal calendar.Calendar) error {
 	if len(balances) == 0 {
 		_, err := fmt.Fprintln(a.stdout, "Nothing was allocated or used then. `corehours balance --all` shows every quarter.")
 		return err
@@ -128,7 +129,7 @@ func (a *app) balanceTable(balances []ledger.Balance, reach calendar.Time, cal c
 	return err
 }
 
-func (a *app) balanceCSV(balances []ledger.Balance) error {
+func (a *app) balanceCSV(balances []figures.Balance) error {
 	rows := [][]string{{"quarter", "group_name", "pool", "allocated", "used", "adjusted", "balance", "unit", "closed"}}
 	hours := func(amount event.Amount) string { return strconv.FormatFloat(amount.Hours(), 'f', -1, 64) }
 	for _, b := range balances {
@@ -138,7 +139,7 @@ func (a *app) balanceCSV(balances []ledger.Balance) error {
 	return csv.NewWriter(a.stdout).WriteAll(rows)
 }
 
-func (a *app) balanceJSON(balances []ledger.Balance) error {
+func (a *app) balanceJSON(balances []figures.Balance) error {
 	type row struct {
 		Quarter   calendar.Quarter `json:"quarter"`
 		Group     string           `json:"group_name"`

@@ -11,29 +11,64 @@ import (
 	"testing"
 )
 
-// mayImport holds the import graph of docs/architecture.md. A package goes by the longest name here that it is, or is under.
-// Each may also import what is under its own name, and the leaves.
-var (
-	leaves    = []string{"internal/hostlist", "internal/slurmvalue"}
-	mayImport = map[string][]string{
-		"internal/calendar": {},
-		"internal/event":    {"internal/calendar"},
-		"ledger":            {"internal/calendar", "internal/event"},
-		"pricing":           {"internal/calendar", "internal/event"},
-		"scheduler/cluster": {},
-		"scheduler/alloc":   {"scheduler/cluster"},
-		"scheduler":         {"internal/calendar", "internal/event", "scheduler/alloc", "scheduler/cluster"},
-		"ingest":            {"internal/calendar", "internal/event", "scheduler/cluster"},
-		"reports":           {"internal/calendar", "internal/event", "ledger"},
-		"internal/site":     {"internal/calendar", "internal/event", "pricing"},
-		"internal":          {},
-	}
-)
+// vocabulary is what every package may import. Each word imports only those before it.
+var vocabulary = []string{
+	"internal/calendar", "internal/hostlist", "internal/slurmvalue", "internal/textfile", "internal/wholefile",
+	"internal/event", "internal/words",
+}
+
+// mayImport holds the import graph of docs/architecture.md. A package goes by the longest name here that it is,
+// or is under, and may also import what else goes by that name.
+var mayImport = map[string][]string{
+	"scheduler/cluster": {},
+	"scheduler/alloc":   {"scheduler/cluster"},
+	"scheduler":         {"scheduler/alloc", "scheduler/cluster"},
+	"pricing":           {},
+	"ingest":            {"scheduler/cluster"},
+
+	"ledger/internal":   {},
+	"ledger/store/duck": {},
+	"ledger/store":      {"ledger/store/duck", "ledger/internal"},
+	"ledger/records":    {"ledger/store", "ledger/store/duck"},
+	"ledger/figures":    {"ledger/store", "ledger/store/duck"},
+	"ledger/query":      {"ledger/store", "ledger/store/duck"},
+	"ledger":            {"ledger/store", "ledger/store/duck", "ledger/records", "ledger/internal"},
+	"reports":           {"ledger/store", "ledger/figures", "ledger/records"},
+
+	"internal/site":   {"pricing"},
+	"internal/slurm":  {"internal/site"},
+	"internal/output": {},
+	"internal/web":    {"internal/site", "ledger/store", "ledger/figures", "ledger/records", "reports"},
+	"internal/app": {
+		"internal/site", "internal/slurm", "internal/output", "internal/web", "reports", "ingest", "pricing",
+		"ledger", "ledger/store", "ledger/figures", "ledger/query", "ledger/records",
+		"scheduler", "scheduler/alloc", "scheduler/cluster",
+	},
+	"cmd/corehours": {
+		"internal/app", "internal/site", "internal/slurm", "internal/output", "reports", "ingest", "pricing",
+		"ledger", "ledger/store", "ledger/figures", "ledger/query", "ledger/records",
+		"scheduler", "scheduler/alloc", "scheduler/cluster",
+	},
+}
 
 func layerOf(pkg string) string {
-	for ; pkg != "." && mayImport[pkg] == nil; pkg = path.Dir(pkg) {
+	for pkg != "." && mayImport[pkg] == nil {
+		pkg = path.Dir(pkg)
 	}
 	return pkg
+}
+
+func allowed(from, target string) bool {
+	own, word := slices.Index(vocabulary, from), slices.Index(vocabulary, target)
+	switch {
+	case own >= 0:
+		return word >= 0 && word < own
+	case layerOf(from) == ".":
+		return false // a new package must be given its place above
+	case word >= 0:
+		return true
+	}
+	return layerOf(target) == layerOf(from) || slices.Contains(mayImport[layerOf(from)], layerOf(target))
 }
 
 func TestImportGraph(t *testing.T) {
@@ -47,15 +82,15 @@ func TestImportGraph(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		from := layerOf(path.Dir(name))
+		from := path.Dir(name)
 		for _, spec := range file.Imports {
+			checked++
 			target, own := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "corehours/")
-			switch checked++; {
-			case !own && strings.Contains(target, "duckdb") && from != "ledger":
-				t.Errorf("%s imports %s, but only the ledger talks to DuckDB", name, target)
-			case !own, strings.HasPrefix(name, "cmd/"), slices.Contains(leaves, target):
-			case layerOf(target) != from && !slices.Contains(mayImport[from], layerOf(target)):
+			if own && !allowed(from, target) {
 				t.Errorf("%s may not import %s", name, target)
+			}
+			if !own && strings.Contains(target, "duckdb") && !strings.HasPrefix(from, "ledger/") {
+				t.Errorf("%s imports %s, but only the packages under ledger talk to DuckDB", name, target)
 			}
 		}
 		return nil

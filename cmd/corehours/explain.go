@@ -9,7 +9,8 @@ import (
 	"corehours/internal/app/books"
 	"corehours/internal/app/explain"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/pricing"
 )
 
@@ -35,7 +36,7 @@ the split over quarters, the arithmetic, what was posted, and any advice.`,
 			return err
 		}
 		defer snapshot.Close()
-		runs, err := which.find(cmd.Context(), snapshot.Books, snapshot.Calendar, args[0])
+		runs, err := which.find(cmd.Context(), snapshot.DB, snapshot.Calendar, args[0])
 		if err != nil {
 			return err
 		}
@@ -48,8 +49,8 @@ the split over quarters, the arithmetic, what was posted, and any advice.`,
 	return cmd
 }
 
-func (a *app) explain(ctx context.Context, snapshot *ledger.Snapshot, runs []ledger.StoredRun) error {
-	posted, err := books.Posted(ctx, snapshot.Books, a.sitePath)
+func (a *app) explain(ctx context.Context, snapshot *store.Snapshot, runs []figures.StoredRun) error {
+	posted, err := books.Posted(ctx, snapshot.DB, a.sitePath)
 	if err != nil {
 		return err
 	}
@@ -63,10 +64,10 @@ func (a *app) explain(ctx context.Context, snapshot *ledger.Snapshot, runs []led
 	}
 	for i, run := range runs {
 		page := explain.Page{Run: &run.Run, Policy: &posted.Policy, Group: pricer.Group(run.Cluster, run.Account), Why: pricer.Explain(&run.Run)}
-		if page.Entries, err = snapshot.Entries(ctx, run.ID); err != nil {
+		if page.Entries, err = figures.Entries(ctx, snapshot.DB, run.ID); err != nil {
 			return err
 		}
-		if page.Findings, err = snapshot.Findings(ctx, run); err != nil {
+		if page.Findings, err = figures.Findings(ctx, snapshot.DB, run); err != nil {
 			return err
 		}
 		if i > 0 {

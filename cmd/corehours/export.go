@@ -8,7 +8,7 @@ import (
 
 	"corehours/internal/output"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/query"
 )
 
 func init() { commands = append(commands, exportCommand) }
@@ -26,7 +26,7 @@ DIR is made whole and then put in place of an earlier export.`,
 	out := cmd.Flags().String("out", "", "the `DIR` to write")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		written, err := ledger.Export(cmd.Context(), filepath.Dir(a.sitePath), *out, output.Steps(a.stderr, "exporting"))
+		written, err := query.Export(cmd.Context(), filepath.Dir(a.sitePath), *out, output.Steps(a.stderr, "exporting"))
 		for _, w := range written {
 			fmt.Fprintf(a.stdout, "%s: %s\n", filepath.Join(*out, w.View), words.Count(w.Rows, "row"))
 		}

@@ -12,7 +12,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 )
 
 // jobFlags narrow down which runs a job id means.
@@ -25,7 +26,7 @@ func addJobFlags(cmd *cobra.Command) *jobFlags {
 	return &f
 }
 
-func (f *jobFlags) find(ctx context.Context, b *ledger.Books, cal calendar.Calendar, id string) ([]ledger.StoredRun, error) {
+func (f *jobFlags) find(ctx context.Context, b *store.DB, cal calendar.Calendar, id string) ([]figures.StoredRun, error) {
 	submitted := calendar.Always
 	if f.submitted != "" {
 		t, err := site.ParseTime(f.submitted, cal)
@@ -41,13 +42,13 @@ func (f *jobFlags) find(ctx context.Context, b *ledger.Books, cal calendar.Calen
 	if isStep {
 		return nil, usageError(fmt.Errorf("%s is step %s of job %s; steps are never charged, so name the job", id, step, job))
 	}
-	all, err := b.FindRuns(ctx, job)
+	all, err := figures.FindRuns(ctx, b, job)
 	if err != nil {
 		return nil, err
 	} else if len(all) == 0 {
 		return nil, fmt.Errorf("the books have no job %s; check its id, or load an export that has it", id)
 	}
-	found := slices.DeleteFunc(slices.Clone(all), func(r ledger.StoredRun) bool {
+	found := slices.DeleteFunc(slices.Clone(all), func(r figures.StoredRun) bool {
 		return !submitted.Holds(r.Submit) || f.cluster != "" && !strings.EqualFold(f.cluster, r.Cluster)
 	})
 	if len(found) == 0 {
@@ -56,7 +57,7 @@ func (f *jobFlags) find(ctx context.Context, b *ledger.Books, cal calendar.Calen
 	return found, nil
 }
 
-func listRuns(runs []ledger.StoredRun, cal calendar.Calendar) string {
+func listRuns(runs []figures.StoredRun, cal calendar.Calendar) string {
 	var lines []string
 	for _, r := range runs[:min(len(runs), 20)] {
 		lines = append(lines, fmt.Sprintf("  %s --cluster %s --submitted %s    (%s, %s, %s)",
@@ -69,7 +70,7 @@ func listRuns(runs []ledger.StoredRun, cal calendar.Calendar) string {
 }
 
 // oneJob reports whether runs, in order of submission, are the attempts and resizes of a single job.
-func oneJob(runs []ledger.StoredRun) bool {
+func oneJob(runs []figures.StoredRun) bool {
 	// A job is requeued as its run ends; an id that comes round again does so much later.
 	const slack = 600
 	for i := 1; i < len(runs); i++ {

@@ -19,7 +19,7 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/slurm"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 func init() { commands = append(commands, reconcileCommand) }
@@ -28,7 +28,7 @@ func init() { commands = append(commands, reconcileCommand) }
 type reconciler struct {
 	*app
 	site    *site.Site
-	snap    *ledger.Snapshot
+	snap    *store.Snapshot
 	cluster string // as staff named it; may be empty
 }
 
@@ -173,7 +173,7 @@ func (r *reconciler) ask(ctx context.Context, c site.Cluster, span calendar.Span
 		return reconcile.Bridge{}, err
 	}
 	var reached calendar.Time
-	if i := slices.IndexFunc(reach, func(s ledger.ClusterSpan) bool { return s.Cluster == c.Name }); i >= 0 {
+	if i := slices.IndexFunc(reach, func(s store.ClusterSpan) bool { return s.Cluster == c.Name }); i >= 0 {
 		reached = reach[i].Until
 	}
 	span.Until = min(span.Until, reached)

@@ -13,6 +13,7 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 func init() { commands = append(commands, refundCommand) }
@@ -52,13 +53,13 @@ goes with it. A refund for a closed quarter is posted to the next open one.`,
 		}
 		var done string
 		_, err = a.update(cmd, s, flags, func(session *books.Session) error {
-			runs, err := which.find(cmd.Context(), session.Books, s.Policy.Calendar, args[0])
+			runs, err := which.find(cmd.Context(), session.DB, s.Policy.Calendar, args[0])
 			if err != nil {
 				return err
 			} else if !*all && !oneJob(runs) {
 				return fmt.Errorf("%s means several jobs; say which, or add --all for all of them:\n%s", args[0], listRuns(runs, s.Policy.Calendar))
 			}
-			ids := make([]ledger.RunID, len(runs))
+			ids := make([]store.RunID, len(runs))
 			for i, r := range runs {
 				ids[i] = r.ID
 			}

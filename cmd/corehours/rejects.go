@@ -10,6 +10,7 @@ import (
 	"corehours/internal/app/books"
 	"corehours/internal/output"
 	"corehours/internal/words"
+	"corehours/ledger/records"
 )
 
 func init() { commands = append(commands, rejectsCommand, dismissCommand) }
@@ -33,7 +34,7 @@ func rejectsCommand(a *app) *cobra.Command {
 			return err
 		}
 		defer snapshot.Close()
-		rejects, err := snapshot.Rejects(cmd.Context())
+		rejects, err := records.Rejects(cmd.Context(), snapshot.DB)
 		for _, r := range rejects {
 			fmt.Fprintf(a.stdout, "%d. %s:%d: %s\n   %.200s\n", r.ID, output.Text(r.Source), r.Line, output.Text(r.Reason), output.Text(r.Text))
 		}
@@ -77,7 +78,7 @@ func dismissCommand(a *app) *cobra.Command {
 		}
 		_, err = a.update(cmd, s, flags, func(session *books.Session) error {
 			if *all {
-				open, err := session.Rejects(cmd.Context())
+				open, err := records.Rejects(cmd.Context(), session.DB)
 				if err != nil {
 					return err
 				}

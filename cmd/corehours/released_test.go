@@ -15,7 +15,7 @@ import (
 // through the old snapshot, and again once a writer has migrated it.
 func TestReleasedLedgersOpenWhole(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testdataDir, "ledgers", "*.duckdb.gz"))
-	if formats, _ := os.ReadDir(filepath.Join(testdataDir, "..", "ledger", "sql", "schema")); len(paths) == 0 || len(paths) != len(formats) {
+	if formats, _ := os.ReadDir(filepath.Join(testdataDir, "..", "ledger", "store", "sql", "schema")); len(paths) == 0 || len(paths) != len(formats) {
 		t.Fatalf("%d ledgers are kept for %d formats", len(paths), len(formats))
 	}
 	for _, path := range paths {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"corehours/ledger"
+	"corehours/ledger/query"
+	"corehours/ledger/store"
 )
 
 // sameBooks describes the published books, less what differs with how they were reached.
@@ -150,14 +152,14 @@ func openShell(t *testing.T) (ask func() string) {
 		return func() string { fmt.Fprintln(in, "select count(*) from jobs;"); answers.Scan(); return answers.Text() }
 	}
 	t.Log("no duckdb shell is installed, so the library holds the snapshot open")
-	snapshot, err := ledger.OpenSnapshot(t.Context(), ".")
+	snapshot, err := store.OpenSnapshot(t.Context(), ".")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = snapshot.Close() })
 	return func() string {
 		var text strings.Builder
-		_ = snapshot.Encode(t.Context(), "select count(*) as n from jobs", ledger.CSV, &text)
+		_ = query.Encode(t.Context(), snapshot, "select count(*) as n from jobs", query.CSV, &text)
 		return strings.Trim(text.String(), "n\n")
 	}
 }

@@ -121,7 +121,7 @@ func (r *replayRun) load(ctx context.Context) (err error) {
 		return usageError(err)
 	}
 	// The balances that a what-if starts from were posted under the site file of that time.
-	if r.current, err = books.Posted(ctx, snapshot.Books, r.sitePath); err != nil {
+	if r.current, err = books.Posted(ctx, snapshot.DB, r.sitePath); err != nil {
 		return err
 	}
 	r.past, err = replay.Load(ctx, snapshot, r.known.Name, period)

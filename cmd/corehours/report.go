@@ -11,7 +11,7 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/output"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/store"
 	"corehours/reports"
 )
 
@@ -61,13 +61,13 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 }
 
 // quarterReached is the latest quarter that any cluster's records reach.
-func quarterReached(ctx context.Context, s *ledger.Snapshot) (q calendar.Quarter, err error) {
+func quarterReached(ctx context.Context, s *store.Snapshot) (q calendar.Quarter, err error) {
 	spans, err := s.Reach(ctx)
 	for _, span := range spans {
 		q = max(q, s.Calendar.Quarter(span.Until-1))
 	}
 	if q == 0 && err == nil {
-		err = ledger.ErrNoSnapshot
+		err = store.ErrNoSnapshot
 	}
 	return q, err
 }

@@ -12,7 +12,7 @@ import (
 	"corehours/internal/app/deliver"
 	"corehours/internal/output"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/records"
 	"corehours/reports"
 )
 
@@ -53,9 +53,9 @@ If some message fails, the others still go, and it exits with 1.`,
 			return err
 		}
 		if *arrived {
-			mailer.Unsure = ledger.MailSent
+			mailer.Unsure = records.MailSent
 		} else if *resend {
-			mailer.Unsure = ledger.MailDue
+			mailer.Unsure = records.MailDue
 		}
 		if *dryRun {
 			mailer.Folder = cmp.Or(mailer.Folder, filepath.Join(mailer.Site.Dir, "outbox"))
@@ -72,7 +72,7 @@ If some message fails, the others still go, and it exits with 1.`,
 	return cmd
 }
 
-func (a *app) showSent(sent []ledger.Delivery, dryRun, quarterNamed bool) {
+func (a *app) showSent(sent []records.Delivery, dryRun, quarterNamed bool) {
 	for _, d := range sent {
 		if dryRun {
 			fmt.Fprintln(a.stdout, "Wrote", output.Text(d.Detail))

@@ -15,7 +15,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"corehours/ledger"
+	"corehours/ledger/query"
+	"corehours/ledger/store"
 )
 
 var speedJobs = flag.Int64("jobs", 1_000_000, "the jobs in BenchmarkScale's smaller ledger; the larger has ten times as many")
@@ -40,7 +41,7 @@ func BenchmarkScale(b *testing.B) {
 	report("10x-ingest/ingest", large.took, small.took)
 	b.ReportMetric(float64(small.peakMiB), "MiB")
 	b.ReportMetric(float64(large.peakMiB), "10x-MiB")
-	info, _ := os.Stat(ledger.Files(large.dir).Ledger)
+	info, _ := os.Stat(store.Files(large.dir).Ledger)
 	b.ReportMetric(float64(info.Size())/float64(10**speedJobs), "MB/million-jobs")
 	askQuestions(b, large.dir, report)
 	report("10x-night/night", large.night(b), small.night(b))
@@ -81,7 +82,7 @@ func (l loaded) night(b *testing.B) time.Duration {
 		writeJobs(b, l.dir+"/night.txt", jobSpec{first: 1 + l.quarters**speedJobs + 20_000*n, count: 20_000, after: l.quarters*quarterSeconds + 86400*n, seconds: 86400})
 		took, _ := l.ingest(b, "night.txt")
 		return took - timed(func() {
-			from, _ := os.Open(ledger.Files(l.dir).Ledger)
+			from, _ := os.Open(store.Files(l.dir).Ledger)
 			to, _ := os.Create(l.dir + "/copy.part")
 			if _, err := io.Copy(to, from); err != nil || to.Sync() != nil || to.Close() != nil || from.Close() != nil || os.Rename(to.Name(), l.dir+"/copy") != nil {
 				b.Fatal("cannot copy the ledger", err)
@@ -95,14 +96,14 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 	plain, ctx := openPlain(b, dir+"/plain.duckdb"), b.Context()
 	defer plain.Close()
 	execute(b, plain, fmt.Sprintf("attach '%s/usage.duckdb' as usage (read_only); create table charges as from usage.charges; checkpoint; detach usage", dir))
-	snapshot, err := ledger.OpenSnapshot(ctx, dir)
+	snapshot, err := store.OpenSnapshot(ctx, dir)
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer snapshot.Close()
 	a, job := &app{stdout: io.Discard}, fmt.Sprint(*speedJobs*4+12345)
 	explain := func() error {
-		runs, err := (&jobFlags{}).find(ctx, snapshot.Books, snapshot.Calendar, job)
+		runs, err := (&jobFlags{}).find(ctx, snapshot.DB, snapshot.Calendar, job)
 		if err != nil {
 			return err
 		}
@@ -120,7 +121,7 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 		{"explain", fmt.Sprintf("from charges where job_id = '%s' or job_id_raw = '%[1]s'", job), explain},
 		// Less than explain is asked, and the generated ids sort as text, so that DuckDB skips nearly all of the plain table.
 		{"explain-by-shown-id", fmt.Sprintf("from charges where job_id = '%s'", job), explain},
-		{"usage", usage, func() error { return snapshot.Query(ctx, usage, func(arrow.RecordBatch) error { return nil }) }},
+		{"usage", usage, func() error { return query.Run(ctx, snapshot, usage, func(arrow.RecordBatch) error { return nil }) }},
 	} {
 		report(q.name+"/plain", median(9, func(int) time.Duration {
 			return timed(func() {

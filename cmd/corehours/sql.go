@@ -18,7 +18,8 @@ import (
 	"corehours/internal/output"
 	"corehours/internal/textfile"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/query"
+	"corehours/ledger/store"
 )
 
 func init() { commands = append(commands, sqlCommand) }
@@ -53,11 +54,11 @@ argument, from --file or from standard input. It can only read. Times show in th
 		if slices.Contains(binaryFormats, *format) && *out == "" && output.IsTerminal(a.stdout) {
 			return usageError(fmt.Errorf("%s is not for a terminal; add --out FILE", *format))
 		}
-		query, err := a.queryText(args, *file, *list)
+		text, err := a.queryText(args, *file, *list)
 		if err != nil {
 			return err
 		}
-		return a.answer(cmd.Context(), query, *format, *out)
+		return a.answer(cmd.Context(), text, *format, *out)
 	}
 	return cmd
 }
@@ -68,7 +69,7 @@ func (a *app) queryText(args []string, file string, list bool) (string, error) {
 	r := a.stdin
 	switch {
 	case list:
-		return ledger.ListQuery(strings.Join(args, "")), nil
+		return query.List(strings.Join(args, "")), nil
 	case len(args) == 1 && file != "":
 		return "", usageError(errors.New("give the query as an argument or with --file, not both"))
 	case len(args) == 1 && args[0] != "-":
@@ -91,14 +92,14 @@ func (a *app) queryText(args []string, file string, list bool) (string, error) {
 }
 
 // answer writes the result of a query to standard output, or to the file out, whole or not at all.
-func (a *app) answer(ctx context.Context, query, format, out string) error {
+func (a *app) answer(ctx context.Context, text, format, out string) error {
 	snapshot, err := a.snapshot(ctx)
 	if err != nil {
 		return err
 	}
 	defer snapshot.Close()
 	if out == "" {
-		return a.writeResult(ctx, snapshot, query, format, a.stdout)
+		return a.writeResult(ctx, snapshot, text, format, a.stdout)
 	}
 	if err := a.checkOutputPath(out); err != nil {
 		return err
@@ -108,7 +109,7 @@ func (a *app) answer(ctx context.Context, query, format, out string) error {
 		return fmt.Errorf("cannot write %s: %w", out, err)
 	}
 	defer file.Cleanup() //nolint:errcheck // it only removes the draft after a failure
-	if err := a.writeResult(ctx, snapshot, query, format, file); err != nil {
+	if err := a.writeResult(ctx, snapshot, text, format, file); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
@@ -123,7 +124,7 @@ func (a *app) checkOutputPath(path string) error {
 	if !target.Mode().IsRegular() {
 		return usageError(fmt.Errorf("%s is not a plain file; name a file to write", path))
 	}
-	files := ledger.Files(filepath.Dir(a.sitePath))
+	files := store.Files(filepath.Dir(a.sitePath))
 	for _, own := range []string{files.Ledger, files.Snapshot, a.sitePath} {
 		if info, _ := os.Stat(own); os.SameFile(info, target) {
 			return usageError(fmt.Errorf("%s is one of the site's own files; name another", path))
@@ -132,8 +133,8 @@ func (a *app) checkOutputPath(path string) error {
 	return nil
 }
 
-func (a *app) writeResult(ctx context.Context, snapshot *ledger.Snapshot, query, format string, w io.Writer) error {
-	batches := func(visit func(arrow.RecordBatch) error) error { return snapshot.Query(ctx, query, visit) }
+func (a *app) writeResult(ctx context.Context, snapshot *store.Snapshot, text, format string, w io.Writer) error {
+	batches := func(visit func(arrow.RecordBatch) error) error { return query.Run(ctx, snapshot, text, visit) }
 	switch format {
 	case "xlsx":
 		return output.BatchWorkbook(w, batches)
@@ -146,14 +147,14 @@ func (a *app) writeResult(ctx context.Context, snapshot *ledger.Snapshot, query,
 		}
 		return err
 	}
-	encoding := map[string]ledger.Encoding{"csv": ledger.CSV, "json": ledger.JSON, "parquet": ledger.Parquet}[format]
+	encoding := map[string]query.Encoding{"csv": query.CSV, "json": query.JSON, "parquet": query.Parquet}[format]
 	if !output.IsTerminal(w) {
-		return snapshot.Encode(ctx, query, encoding, w)
+		return query.Encode(ctx, snapshot, text, encoding, w)
 	}
-	var text bytes.Buffer
-	if err := snapshot.Encode(ctx, query, encoding, &text); err != nil {
+	var encoded bytes.Buffer
+	if err := query.Encode(ctx, snapshot, text, encoding, &encoded); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, output.Lines(strings.ReplaceAll(text.String(), "\n\t", "\n  ")))
+	_, err := io.WriteString(w, output.Lines(strings.ReplaceAll(encoded.String(), "\n\t", "\n  ")))
 	return err
 }

@@ -47,7 +47,7 @@ the charges, the entries, their totals, the closed quarters and the published sn
 			return err
 		}
 		var verdict ledger.Verdict
-		posted, err := books.Posted(ctx, l.Books, a.sitePath)
+		posted, err := books.Posted(ctx, l.DB, a.sitePath)
 		if err == nil {
 			verdict, err = l.Verify(ctx, books.Policy(posted))
 		}

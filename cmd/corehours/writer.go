@@ -14,6 +14,7 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 // writeFlags are those of every command that changes the books.
@@ -77,6 +78,6 @@ func (a *app) showMoves(moves []ledger.Move) error {
 }
 
 // snapshot opens the published books. It needs no site file: staff who only read may not have one.
-func (a *app) snapshot(ctx context.Context) (*ledger.Snapshot, error) {
-	return ledger.OpenSnapshot(ctx, filepath.Dir(a.sitePath))
+func (a *app) snapshot(ctx context.Context) (*store.Snapshot, error) {
+	return store.OpenSnapshot(ctx, filepath.Dir(a.sitePath))
 }

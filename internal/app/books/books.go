@@ -15,6 +15,7 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/store"
 	"corehours/pricing"
 )
 
@@ -58,7 +59,7 @@ func (w Writer) Update(ctx context.Context, change ledger.Change, work func(*Ses
 
 // Change makes one change to an open ledger, whole or not at all, and warns of what staff should look at.
 func (w Writer) Change(ctx context.Context, l *ledger.Ledger, change ledger.Change, work func(*Session) error) (ledger.Outcome, error) {
-	if err := w.checkNames(ctx, l.Books); err != nil {
+	if err := w.checkNames(ctx, l.DB); err != nil {
 		return ledger.Outcome{}, err
 	}
 	tx, err := l.Begin(ctx, Policy(w.Site), change)
@@ -126,7 +127,7 @@ func some(ids []string) string {
 }
 
 // Posted returns the site as it was when the books were last priced, so that what is explained is what was posted.
-func Posted(ctx context.Context, b *ledger.Books, sitePath string) (*site.Site, error) {
+func Posted(ctx context.Context, b *store.DB, sitePath string) (*site.Site, error) {
 	text, err := b.SiteText(ctx)
 	if err != nil {
 		return nil, err

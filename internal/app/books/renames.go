@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"corehours/internal/site"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/pricing"
 )
 
 // checkNames looks for clusters and groups that have left the site file. The books know both by name alone, and cannot follow a renaming.
-func (w Writer) checkNames(ctx context.Context, b *ledger.Books) error {
+func (w Writer) checkNames(ctx context.Context, b *store.DB) error {
 	text, err := b.SiteText(ctx)
 	if err != nil || text == "" || text == w.Site.Text || w.Simulated {
 		return err
@@ -30,10 +31,10 @@ func (w Writer) checkNames(ctx context.Context, b *ledger.Books) error {
 	if err != nil {
 		return nil //nolint:nilerr // an earlier site file that no longer parses must not stop the books
 	}
-	balances, err := b.Balances(ctx)
+	balances, err := figures.Balances(ctx, b)
 	for _, g := range before.Policy.Groups {
 		if !slices.ContainsFunc(w.Site.Policy.Groups, func(now pricing.Group) bool { return now.Name == g.Name }) &&
-			slices.ContainsFunc(balances, func(b ledger.Balance) bool { return b.Group == g.Name && (b.Allocated != 0 || b.Adjusted != 0) }) {
+			slices.ContainsFunc(balances, func(b figures.Balance) bool { return b.Group == g.Name && (b.Allocated != 0 || b.Adjusted != 0) }) {
 			w.Warn(fmt.Sprintf("group %s has left %s: its ownership and awards are taken back, for closed quarters too, and its grants stay under that name. "+
 				"Putting it back undoes this; to end a group, give its ownership an until", g.Name, w.Site.Path))
 		}

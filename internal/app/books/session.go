@@ -14,6 +14,7 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/records"
 	"corehours/pricing"
 )
 
@@ -29,7 +30,7 @@ type Session struct {
 // Loaded accounts for every row of one input.
 type Loaded struct {
 	Name string
-	ledger.Counts
+	records.Counts
 	Notes []string
 }
 
@@ -56,7 +57,7 @@ const shownRejects = 10
 func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, error) {
 	var summary ingest.Summary
 	needsQOS := slices.ContainsFunc(s.site.Policy.Rules, func(r pricing.Rule) bool { return len(r.QOS) > 0 })
-	loaded, err := s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading ledger.Reading, err error) {
+	loaded, err := s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading records.Reading, err error) {
 		summary, err = ingest.Read(in.Name, r, ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone}, func(e event.Event) error {
 			if run, ok := e.(*event.Run); needsQOS && ok && run.Started() && run.QOS == "" {
 				needsQOS = false
@@ -69,7 +70,7 @@ func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, erro
 				s.warn(in.Name + ": " + warning)
 			}
 		}
-		return ledger.Reading{Format: summary.Format, Steps: summary.Steps}, err
+		return records.Reading{Format: summary.Format, Steps: summary.Steps}, err
 	})
 	if err == nil && summary.Simulated {
 		err = s.admitSimulated(ctx, in.Name)
@@ -92,13 +93,13 @@ func (s *Session) admitSimulated(ctx context.Context, name string) error {
 
 // Emit loads the events that produce gives.
 func (s *Session) Emit(ctx context.Context, in Input, format string, produce func(event.Sink) error) (Loaded, error) {
-	return s.load(ctx, in, new([]string), func(to event.Sink) (ledger.Reading, error) { return ledger.Reading{Format: format}, produce(to) })
+	return s.load(ctx, in, new([]string), func(to event.Sink) (records.Reading, error) { return records.Reading{Format: format}, produce(to) })
 }
 
-func (s *Session) load(ctx context.Context, in Input, notes *[]string, read func(event.Sink) (ledger.Reading, error)) (Loaded, error) {
+func (s *Session) load(ctx context.Context, in Input, notes *[]string, read func(event.Sink) (records.Reading, error)) (Loaded, error) {
 	names := &clusterNames{site: s.site, in: in, warn: s.warn}
 	rejects := 0
-	counts, err := s.Load(ctx, ledger.Source{Name: in.Name, AsOf: in.AsOf, Taken: in.Taken, Read: func(to event.Sink) (ledger.Reading, error) {
+	counts, err := s.Load(ctx, ledger.Source{Name: in.Name, AsOf: in.AsOf, Taken: in.Taken, Read: func(to event.Sink) (records.Reading, error) {
 		return read(func(e event.Event) error {
 			if r, ok := e.(event.Reject); ok {
 				if rejects++; rejects <= shownRejects {

@@ -14,6 +14,7 @@ import (
 	"corehours/internal/slurm"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/records"
 )
 
 // The methods of collection.
@@ -51,15 +52,15 @@ type visit struct {
 	*Collector
 	cluster  site.Cluster
 	now      calendar.Time
-	record   ledger.Collection
+	record   records.Collection
 	failures []string
 }
 
 // Cluster collects one cluster as far as it can. What fails is named in the record, and left for the next pass.
 // first is when the cluster was first tried, and fresh what its last record said.
-func (c *Collector) Cluster(ctx context.Context, cluster site.Cluster, first, fresh calendar.Time) ledger.Collection {
+func (c *Collector) Cluster(ctx context.Context, cluster site.Cluster, first, fresh calendar.Time) records.Collection {
 	v := &visit{Collector: c, cluster: cluster, now: calendar.At(c.Change.Time)}
-	v.record = ledger.Collection{Cluster: cluster.Name, Method: Method(cluster), Fresh: fresh}
+	v.record = records.Collection{Cluster: cluster.Name, Method: Method(cluster), Fresh: fresh}
 	if cluster.SlurmConf != "" {
 		v.note(v.change(ctx, func(s *books.Session) error { return s.LoadInventory(ctx, cluster, 0) }))
 	}

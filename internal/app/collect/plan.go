@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"corehours/internal/calendar"
-	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 const (
@@ -28,7 +28,7 @@ type Sweep struct {
 
 // plan holds what decides which times Slurm is asked about.
 type plan struct {
-	covered []ledger.Covering
+	covered []store.Covering
 	first   calendar.Time // where a cluster that was never collected begins
 	since   calendar.Time // as staff asked; zero if they did not
 	now     calendar.Time

@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"corehours/internal/calendar"
-	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 // Passes come at any times and fail at any window. The first that succeeds must leave nothing out.
@@ -30,7 +30,7 @@ func TestPlansLeaveNoGap(t *testing.T) {
 				if w.Length() == 0 || w.Length() > longest || w.Until > p.now || i > 0 && w.From < windows[i-1].Until {
 					t.Fatalf("bad window %v of %v", w, windows)
 				}
-				p.covered = append(p.covered, ledger.Covering{Span: w, Asked: p.now})
+				p.covered = append(p.covered, store.Covering{Span: w, Asked: p.now})
 			}
 			if done < len(windows) {
 				continue
@@ -55,7 +55,7 @@ func TestAnOrdinaryNightAsksForTwoDays(t *testing.T) {
 	p := plan{now: now}
 	for nights := calendar.Seconds(30); nights > 0; nights-- {
 		then := now.Add(-nights * day)
-		p.covered = append(p.covered, ledger.Covering{Span: calendar.Span{From: then.Add(-2 * day), Until: then}, Asked: then})
+		p.covered = append(p.covered, store.Covering{Span: calendar.Span{From: then.Add(-2 * day), Until: then}, Asked: then})
 	}
 	if got := p.windows(7 * day); len(got) != 1 || got[0] != (calendar.Span{From: now.Add(-2 * day), Until: now}) {
 		t.Errorf("asked for %v", got)

@@ -14,6 +14,7 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/slurm"
 	"corehours/internal/words"
+	"corehours/ledger/figures"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // and one whose end was recorded late, as by `sacctmgr show runawayjobs`.
 func (v *visit) unfinished(ctx context.Context) error {
 	const clockSlack = 60
-	runs, err := v.Ledger.Unfinished(ctx, v.cluster.Name, v.now-clockSlack)
+	runs, err := figures.Unfinished(ctx, v.Ledger.DB, v.cluster.Name, v.now-clockSlack)
 	if err != nil {
 		return err
 	}

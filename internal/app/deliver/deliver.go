@@ -6,12 +6,12 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/site"
-	"corehours/ledger"
+	"corehours/ledger/store"
 	"corehours/reports"
 )
 
 // Write puts a quarter's workbooks into a folder, and returns their paths.
-func Write(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter, dir string, opts reports.Options) ([]string, error) {
+func Write(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, dir string, opts reports.Options) ([]string, error) {
 	opts.Centre = centreName
 	return reports.Write(ctx, snap, q, dir, opts)
 }

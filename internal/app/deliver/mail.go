@@ -16,6 +16,8 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 	"corehours/reports"
 )
 
@@ -29,7 +31,7 @@ type Mailer struct {
 	Wait time.Duration // for another writer
 	Warn func(string)
 
-	Unsure ledger.MailState // what staff take unsure messages for: sent, or due again; empty to leave them
+	Unsure records.MailState // what staff take unsure messages for: sent, or due again; empty to leave them
 
 	// Either makes a trial, which is not recorded.
 	To     string // gets all messages, also those that have gone before
@@ -40,26 +42,26 @@ func audience(s *site.Site) reports.Audience {
 	return reports.Audience{Addresses: s.Emails, Thresholds: s.Mail.LowBalance, Pools: s.Mail.LowBalancePools}
 }
 
-func noAddress(d ledger.Delivery) bool { return d.Recipient == "" }
+func noAddress(d records.Delivery) bool { return d.Recipient == "" }
 
 // Unsent returns the mail that is due and not known to have gone. Without [mail] none is due.
-func Unsent(ctx context.Context, snap *ledger.Snapshot, s *site.Site, now time.Time) ([]ledger.Delivery, error) {
+func Unsent(ctx context.Context, snap *store.Snapshot, s *site.Site, now time.Time) ([]records.Delivery, error) {
 	if s.Mail.Host == "" {
 		return nil, nil
 	}
-	due, err := Mailer{Site: s, Now: func() time.Time { return now }}.due(ctx, snap, snap.Books, reports.Order{})
+	due, err := Mailer{Site: s, Now: func() time.Time { return now }}.due(ctx, snap, snap.DB, reports.Order{})
 	return slices.DeleteFunc(due, noAddress), err
 }
 
 // due takes the attempts so far from record, which is the ledger itself when mail is really to go.
-func (m Mailer) due(ctx context.Context, snap *ledger.Snapshot, record *ledger.Books, order reports.Order) ([]ledger.Delivery, error) {
-	past, err := record.Deliveries(ctx)
+func (m Mailer) due(ctx context.Context, snap *store.Snapshot, record *store.DB, order reports.Order) ([]records.Delivery, error) {
+	past, err := records.Deliveries(ctx, record)
 	if err != nil {
 		return nil, err
 	} else if m.To != "" {
 		past = nil
 	}
-	if order.Earlier, err = closedTogether(ctx, snap.Books); err != nil {
+	if order.Earlier, err = closedTogether(ctx, snap.DB); err != nil {
 		return nil, err
 	}
 	return audience(m.Site).Due(ctx, snap, order, past, m.Now())
@@ -67,20 +69,20 @@ func (m Mailer) due(ctx context.Context, snap *ledger.Snapshot, record *ledger.B
 
 // Send sends what an order leaves to do, and returns what went. If some messages did not, the error names the causes.
 // It opens the books itself, and takes the writer's lock only when there is something to record.
-func (m Mailer) Send(ctx context.Context, order reports.Order) (sent []ledger.Delivery, err error) {
+func (m Mailer) Send(ctx context.Context, order reports.Order) (sent []records.Delivery, err error) {
 	if m.Site.Mail.Host == "" && m.Folder == "" {
 		return nil, ErrNoMail
 	}
-	snap, err := ledger.OpenSnapshot(ctx, m.Site.Dir)
+	snap, err := store.OpenSnapshot(ctx, m.Site.Dir)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, snap.Close()) }()
-	due, err := m.due(ctx, snap, snap.Books, order)
+	due, err := m.due(ctx, snap, snap.DB, order)
 	if err != nil {
 		return nil, err
 	}
-	if m.To == "" && !slices.ContainsFunc(due, func(d ledger.Delivery) bool { return !noAddress(d) }) {
+	if m.To == "" && !slices.ContainsFunc(due, func(d records.Delivery) bool { return !noAddress(d) }) {
 		m.warnOfNoAddress(due, len(order.Groups) > 0 || m.Folder != "")
 		return nil, nil
 	}
@@ -95,22 +97,22 @@ func (m Mailer) Send(ctx context.Context, order reports.Order) (sent []ledger.De
 		}
 		defer func() { err = errors.Join(err, l.Close()) }()
 		// Another run may have sent some meanwhile, or died before it could publish that it had.
-		if due, err = m.due(ctx, snap, l.Books, order); err != nil {
+		if due, err = m.due(ctx, snap, l.DB, order); err != nil {
 			return nil, err
 		}
-		sender.Record = func(d ledger.Delivery) error { return l.RecordDelivery(context.WithoutCancel(ctx), d) }
+		sender.Record = func(d records.Delivery) error { return records.AddDelivery(context.WithoutCancel(ctx), l, d) }
 	}
 	return m.send(ctx, snap, sender, due)
 }
 
-func (m Mailer) send(ctx context.Context, snap *ledger.Snapshot, sender reports.Sender, due []ledger.Delivery) (sent []ledger.Delivery, err error) {
-	var toSend, missed []ledger.Delivery
+func (m Mailer) send(ctx context.Context, snap *store.Snapshot, sender reports.Sender, due []records.Delivery) (sent []records.Delivery, err error) {
+	var toSend, missed []records.Delivery
 	for _, d := range due {
-		switch unsure := d.State == ledger.MailUnsure; {
+		switch unsure := d.State == records.MailUnsure; {
 		case unsure && m.Unsure == "":
 			missed = append(missed, d)
-		case unsure && m.Unsure == ledger.MailSent:
-			d.State, d.Detail, d.Time = ledger.MailSent, "staff say that it arrived", calendar.At(m.Now())
+		case unsure && m.Unsure == records.MailSent:
+			d.State, d.Detail, d.Time = records.MailSent, "staff say that it arrived", calendar.At(m.Now())
 			if err := sender.Record(d); err != nil {
 				return nil, err
 			}
@@ -121,7 +123,7 @@ func (m Mailer) send(ctx context.Context, snap *ledger.Snapshot, sender reports.
 	}
 	done, err := sender.Send(ctx, snap, toSend)
 	for _, d := range done {
-		if d.State == ledger.MailFailed || d.State == ledger.MailUnsure {
+		if d.State == records.MailFailed || d.State == records.MailUnsure {
 			missed = append(missed, d)
 		} else {
 			sent = append(sent, d)
@@ -132,7 +134,7 @@ func (m Mailer) send(ctx context.Context, snap *ledger.Snapshot, sender reports.
 }
 
 // warnOfNoAddress speaks only beside other news, or cron would mail the same warning every night.
-func (m Mailer) warnOfNoAddress(due []ledger.Delivery, speak bool) {
+func (m Mailer) warnOfNoAddress(due []records.Delivery, speak bool) {
 	var groups []string
 	for _, d := range due {
 		if noAddress(d) && !slices.Contains(groups, d.Group) {
@@ -145,18 +147,18 @@ func (m Mailer) warnOfNoAddress(due []ledger.Delivery, speak bool) {
 }
 
 // describe names each cause once, since a server that is down fails every message alike.
-func describe(missed []ledger.Delivery) error {
+func describe(missed []records.Delivery) error {
 	var lines []error
 	for len(missed) > 0 {
 		first, before := missed[0], len(missed)
-		missed = slices.DeleteFunc(missed, func(d ledger.Delivery) bool {
-			return d.State == ledger.MailFailed && d.Detail == first.Detail || d == first
+		missed = slices.DeleteFunc(missed, func(d records.Delivery) bool {
+			return d.State == records.MailFailed && d.Detail == first.Detail || d == first
 		})
 		text := first.String()
 		if others := before - len(missed) - 1; others > 0 {
 			text += fmt.Sprintf(" (and likewise %s)", words.Count(others, "other message"))
 		}
-		if first.State == ledger.MailUnsure && first.Kind != ledger.MailLowBalance {
+		if first.State == records.MailUnsure && first.Kind != records.MailLowBalance {
 			text += fmt.Sprintf("; ask, then run `corehours send --quarter %s %s` with --arrived or --resend", first.Quarter, first.Group)
 		}
 		lines = append(lines, errors.New(text))

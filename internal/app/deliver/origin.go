@@ -7,6 +7,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 // Origin is where the nightly job's duties begin. It is zero before the first pass.
@@ -18,7 +19,7 @@ type Origin struct {
 const originMark = "origin of the nightly job"
 
 // ReadOrigin returns what Store kept.
-func ReadOrigin(ctx context.Context, b *ledger.Books) (o Origin, err error) {
+func ReadOrigin(ctx context.Context, b *store.DB) (o Origin, err error) {
 	marks, err := b.Marks(ctx, originMark)
 	if text, ok := marks[originMark]; ok {
 		_, err = fmt.Sscanf(text, "%d %d", &o.Quarter, &o.Loaded)
@@ -34,7 +35,7 @@ func (o Origin) Store(ctx context.Context, tx *ledger.Tx) error {
 
 // closedTogether returns the nightly job's quarters that were closed shortly before the last, as after a long hold-up.
 // Older ones are left out, or a site that turns mail on would send years of statements.
-func closedTogether(ctx context.Context, b *ledger.Books) ([]calendar.Quarter, error) {
+func closedTogether(ctx context.Context, b *store.DB) ([]calendar.Quarter, error) {
 	const month = 31 * 24 * 60 * 60
 	origin, err := ReadOrigin(ctx, b)
 	if err != nil || origin.Quarter == 0 {

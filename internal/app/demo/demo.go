@@ -23,7 +23,7 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger"
+	"corehours/ledger/store"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
 )
@@ -56,7 +56,7 @@ func Write(ctx context.Context, dir string) (example Example, err error) {
 		}
 	}
 	if _, err := os.Stat(filepath.Join(dir, site.FileName)); err != nil {
-		books := []string{ledger.Files(dir).Ledger, ledger.Files(dir).Snapshot}
+		books := []string{store.Files(dir).Ledger, store.Files(dir).Snapshot}
 		if i := slices.IndexFunc(books, exists); i >= 0 {
 			return example, inTheWay(books[i])
 		}

@@ -14,7 +14,7 @@ import (
 	"corehours/internal/output"
 	"corehours/internal/slurmvalue"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	"corehours/pricing"
 )
 
@@ -24,8 +24,8 @@ type Page struct {
 	Group    string
 	Policy   *pricing.Policy
 	Why      pricing.Explanation
-	Entries  []ledger.Entry
-	Findings []ledger.Finding
+	Entries  []figures.Entry
+	Findings []figures.Finding
 
 	text bytes.Buffer
 }

@@ -15,7 +15,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/site"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 )
 
 // Report is the state of a site, from its published books.
@@ -51,7 +52,7 @@ type Cluster struct {
 const longestPass = 6 * 60 * 60
 
 // History returns when a cluster was first tried (now, if it never was), and what the last pass got from it.
-func History(passes []ledger.Pass, cluster string, now calendar.Time) (first calendar.Time, last ledger.Collection) {
+func History(passes []records.Pass, cluster string, now calendar.Time) (first calendar.Time, last records.Collection) {
 	first = now
 	for _, p := range passes {
 		if got, tried := Collected(p, cluster); tried {
@@ -62,8 +63,8 @@ func History(passes []ledger.Pass, cluster string, now calendar.Time) (first cal
 }
 
 // Collected returns what a pass got from a cluster, if it tried.
-func Collected(p ledger.Pass, cluster string) (got ledger.Collection, tried bool) {
-	i := slices.IndexFunc(p.Collections, func(c ledger.Collection) bool { return c.Cluster == cluster })
+func Collected(p records.Pass, cluster string) (got records.Collection, tried bool) {
+	i := slices.IndexFunc(p.Collections, func(c records.Collection) bool { return c.Cluster == cluster })
 	if i < 0 {
 		return got, false
 	}
@@ -78,7 +79,7 @@ func Stale(s *site.Site, since, now calendar.Time) bool {
 type checker struct {
 	Report
 	site *site.Site
-	snap *ledger.Snapshot
+	snap *store.Snapshot
 	now  calendar.Time
 }
 
@@ -86,11 +87,11 @@ type checker struct {
 func Check(ctx context.Context, s *site.Site, now time.Time) (_ Report, err error) {
 	c := &checker{site: s, now: calendar.At(now)}
 	c.Time, c.Problems = c.local(c.now), []string{}
-	if c.snap, err = ledger.OpenSnapshot(ctx, s.Dir); err != nil {
+	if c.snap, err = store.OpenSnapshot(ctx, s.Dir); err != nil {
 		return c.Report, err
 	}
 	defer func() { err = errors.Join(err, c.snap.Close()) }()
-	passes, err := c.snap.Passes(ctx)
+	passes, err := records.Passes(ctx, c.snap.DB)
 	if err != nil {
 		return c.Report, err
 	}
@@ -105,7 +106,7 @@ func (c *checker) problem(format string, args ...any) {
 	c.Problems = append(c.Problems, fmt.Sprintf(format, args...))
 }
 
-func (c *checker) passes(passes []ledger.Pass) {
+func (c *checker) passes(passes []records.Pass) {
 	if len(passes) == 0 {
 		if slices.ContainsFunc(c.site.Clusters, func(cluster site.Cluster) bool { return !cluster.Uncollected }) {
 			c.problem("the nightly job has never run; run `corehours nightly`, or give clusters that you load with ingest collect = false")
@@ -133,7 +134,7 @@ func lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-func (c *checker) clusters(ctx context.Context, passes []ledger.Pass) error {
+func (c *checker) clusters(ctx context.Context, passes []records.Pass) error {
 	covered, err := c.snap.Coverage(ctx)
 	for _, cluster := range c.site.Clusters {
 		first, last := History(passes, cluster.Name, c.now)
@@ -156,7 +157,7 @@ func (c *checker) clusters(ctx context.Context, passes []ledger.Pass) error {
 }
 
 // gaps reports those within a cluster's coverage, and returns how far that reaches.
-func (c *checker) gaps(covered []ledger.ClusterSpan, cluster string) (gaps int, reached calendar.Time) {
+func (c *checker) gaps(covered []store.ClusterSpan, cluster string) (gaps int, reached calendar.Time) {
 	for _, span := range covered {
 		if span.Cluster != cluster {
 			continue
@@ -171,7 +172,7 @@ func (c *checker) gaps(covered []ledger.ClusterSpan, cluster string) (gaps int, 
 }
 
 func (c *checker) books(ctx context.Context) error {
-	rejects, errRejects := c.snap.Rejects(ctx)
+	rejects, errRejects := records.Rejects(ctx, c.snap.DB)
 	if c.SetAside = len(rejects); c.SetAside > 0 {
 		c.problem("%s set aside; `corehours rejects` lists them", words.Count(c.SetAside, "row"))
 	}
@@ -185,12 +186,12 @@ func (c *checker) books(ctx context.Context) error {
 // mail counts what the nightly job is to send and has not, and what anyone tried to send in vain.
 func (c *checker) mail(ctx context.Context) error {
 	unsent, err := deliver.Unsent(ctx, c.snap, c.site, c.Time)
-	unsent = slices.DeleteFunc(unsent, func(d ledger.Delivery) bool {
+	unsent = slices.DeleteFunc(unsent, func(d records.Delivery) bool {
 		automatic := c.site.Nightly.SendStatements
-		if d.Kind == ledger.MailLowBalance {
+		if d.Kind == records.MailLowBalance {
 			automatic = c.site.Nightly.SendNotices
 		}
-		return !automatic && d.State != ledger.MailFailed && d.State != ledger.MailUnsure
+		return !automatic && d.State != records.MailFailed && d.State != records.MailUnsure
 	})
 	if c.Unsent = len(unsent); c.Unsent > 0 {
 		c.problem("%s unsent, such as %s; `corehours send` tries now, or says what to do", words.Count(c.Unsent, "message"), unsent[0])

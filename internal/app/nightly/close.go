@@ -15,6 +15,7 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/site"
 	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 // due returns the moment at which a quarter's grace days have passed.
@@ -43,7 +44,7 @@ func (p *pass) firstPass() calendar.Time {
 // recall fixes, in the first pass, where the job's duties begin. Quarters that were already due then are left to staff:
 // nobody wants them fixed for ever, and mailed, on the first night.
 func (p *pass) recall(ctx context.Context, s *books.Session) (err error) {
-	if p.origin, err = deliver.ReadOrigin(ctx, s.Books); err != nil || p.origin.Quarter != 0 {
+	if p.origin, err = deliver.ReadOrigin(ctx, s.DB); err != nil || p.origin.Quarter != 0 {
 		return err
 	}
 	p.origin = deliver.Origin{Quarter: p.lastDue(p.firstPass()) + 1, Loaded: calendar.Forever}
@@ -59,7 +60,7 @@ func (p *pass) sweeps(ctx context.Context) (sweeps []collect.Sweep, err error) {
 	closed, err := p.ledger.ClosedQuarters(ctx)
 	last := p.lastDue(p.record.Started)
 	for _, q := range []calendar.Quarter{last - 1, last} {
-		inBooks, errBooks := p.inBooks(ctx, p.ledger.Books, q)
+		inBooks, errBooks := p.inBooks(ctx, p.ledger.DB, q)
 		toClose := p.Site.Nightly.Close && inBooks && q >= p.origin.Quarter && !slices.Contains(closed, q)
 		sweeps, err = append(sweeps, collect.Sweep{Span: p.cal.Span(q), After: p.due(q), Whole: toClose}), errors.Join(err, errBooks)
 	}
@@ -77,7 +78,7 @@ func (p *pass) close(ctx context.Context) error {
 		return err
 	}
 	for q := p.origin.Quarter; q <= p.lastDue(p.record.Started); q++ {
-		if inBooks, err := p.inBooks(ctx, p.ledger.Books, q); err != nil {
+		if inBooks, err := p.inBooks(ctx, p.ledger.DB, q); err != nil {
 			return err
 		} else if !inBooks || slices.Contains(closed, q) {
 			continue
@@ -103,7 +104,7 @@ func (p *pass) close(ctx context.Context) error {
 // inBooks reports whether the books are kept for a quarter. The first export also brings the early hours of jobs that began before it,
 // which make no quarter. So where Slurm is asked, the books begin with collection; elsewhere, and for what staff loaded
 // before, a quarter that was over by the first pass must have records from its first week.
-func (p *pass) inBooks(ctx context.Context, b *ledger.Books, q calendar.Quarter) (bool, error) {
+func (p *pass) inBooks(ctx context.Context, b *store.DB, q calendar.Quarter) (bool, error) {
 	const week = 7 * 24 * 60 * 60
 	span := p.cal.Span(q)
 	if p.origin.Loaded < span.From.Add(week) {
@@ -111,21 +112,21 @@ func (p *pass) inBooks(ctx context.Context, b *ledger.Books, q calendar.Quarter)
 	}
 	spans, err := b.Coverage(ctx)
 	if err == nil && len(spans) == 0 {
-		if spans, err = b.Reach(ctx); span.Until <= p.firstPass() && slices.ContainsFunc(spans, func(s ledger.ClusterSpan) bool { return s.Until > span.Until }) {
+		if spans, err = b.Reach(ctx); span.Until <= p.firstPass() && slices.ContainsFunc(spans, func(s store.ClusterSpan) bool { return s.Until > span.Until }) {
 			span.Until = span.From.Add(week)
 		}
 	}
-	return slices.ContainsFunc(spans, func(s ledger.ClusterSpan) bool { return s.From < span.Until }), err
+	return slices.ContainsFunc(spans, func(s store.ClusterSpan) bool { return s.From < span.Until }), err
 }
 
 // awaited says whose records may still be missing.
-func (p *pass) awaited(q calendar.Quarter, reach []ledger.ClusterSpan) error {
+func (p *pass) awaited(q calendar.Quarter, reach []store.ClusterSpan) error {
 	for _, c := range p.record.Collections {
 		if c.Failure != "" {
 			return fmt.Errorf("waits until cluster %s has been collected", c.Cluster)
 		}
 		if c.Method == collect.FromInbox &&
-			!slices.ContainsFunc(reach, func(s ledger.ClusterSpan) bool { return s.Cluster == c.Cluster && s.Until >= p.cal.Span(q).Until }) {
+			!slices.ContainsFunc(reach, func(s store.ClusterSpan) bool { return s.Cluster == c.Cluster && s.Until >= p.cal.Span(q).Until }) {
 			return fmt.Errorf("the exports of cluster %s do not reach its end; put a later one into the inbox, or use `corehours close`", c.Cluster)
 		}
 	}
@@ -156,7 +157,7 @@ func (p *pass) closeQuarter(ctx context.Context, s *books.Session, q calendar.Qu
 	if !ok {
 		return err
 	}
-	hasEarlier, err := p.inBooks(ctx, s.Books, q-1)
+	hasEarlier, err := p.inBooks(ctx, s.DB, q-1)
 	if err != nil {
 		return err
 	}

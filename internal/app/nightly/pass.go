@@ -22,6 +22,8 @@ import (
 	"corehours/internal/site"
 	"corehours/internal/slurm"
 	"corehours/ledger"
+	"corehours/ledger/records"
+	"corehours/ledger/store"
 )
 
 // Job is the nightly job of one site.
@@ -50,9 +52,9 @@ type pass struct {
 	archive *collect.Archive
 
 	ledger   *ledger.Ledger // nil once published
-	earlier  []ledger.Pass
+	earlier  []records.Pass
 	origin   deliver.Origin
-	record   ledger.Pass
+	record   records.Pass
 	closed   []calendar.Quarter // by this pass
 	failures []string
 	warnings warnings
@@ -105,7 +107,7 @@ func (p *pass) fail(err error) {
 }
 
 func (p *pass) private(name string) string {
-	return filepath.Join(ledger.Files(p.Site.Dir).Private, name)
+	return filepath.Join(store.Files(p.Site.Dir).Private, name)
 }
 
 // lock keeps passes apart. The ledger's own lock cannot, as a pass gives that up to publish.
@@ -154,17 +156,19 @@ func (p *pass) begin(ctx context.Context) (err error) {
 	if err := p.open(ctx); err != nil {
 		return err
 	}
-	if p.earlier, err = p.ledger.Passes(ctx); err != nil {
+	if p.earlier, err = records.Passes(ctx, p.ledger.DB); err != nil {
 		return err
 	}
-	p.record = ledger.Pass{Number: int64(len(p.earlier)) + 1, Started: calendar.At(p.began)}
+	p.record = records.Pass{Number: int64(len(p.earlier)) + 1, Started: calendar.At(p.began)}
 	p.warnings = newWarnings(p.earlier, p.record.Started)
 	p.archive = &collect.Archive{Dir: p.private("exports"), Began: p.began.In(p.cal.Zone), Pass: p.record.Number}
-	return p.change(ctx, func(s *books.Session) error { return errors.Join(p.recall(ctx, s), s.RecordPass(ctx, p.record)) })
+	return p.change(ctx, func(s *books.Session) error {
+		return errors.Join(p.recall(ctx, s), records.AddPass(ctx, s.DB, s.Batch(), p.record))
+	})
 }
 
 func (p *pass) collect(ctx context.Context) error {
-	before, err := p.ledger.Rejects(ctx)
+	before, err := records.Rejects(ctx, p.ledger.DB)
 	sweeps, errSweeps := p.sweeps(ctx)
 	if err = errors.Join(err, errSweeps); err != nil {
 		return err
@@ -191,8 +195,8 @@ func (p *pass) collect(ctx context.Context) error {
 	// A change with nothing in it, to hear what is still missing now that every inventory is in.
 	p.writer.Collecting = false
 	p.fail(p.change(context.WithoutCancel(ctx), func(*books.Session) error { return nil }))
-	after, err := p.ledger.Rejects(context.WithoutCancel(ctx))
-	p.SetAside = len(slices.DeleteFunc(after, func(r ledger.Reject) bool { return len(before) > 0 && r.ID <= before[len(before)-1].ID }))
+	after, err := records.Rejects(context.WithoutCancel(ctx), p.ledger.DB)
+	p.SetAside = len(slices.DeleteFunc(after, func(r records.Reject) bool { return len(before) > 0 && r.ID <= before[len(before)-1].ID }))
 	return err
 }
 
@@ -216,7 +220,7 @@ func (p *pass) finish(ctx context.Context) error {
 	p.record.Finished = calendar.At(p.Now())
 	p.record.Closed = strings.Trim(fmt.Sprint(p.closed), "[]")
 	p.record.Failures, p.record.Warnings = strings.Join(p.failures, "\n"), strings.Join(p.warnings.given, "\n")
-	return p.change(ctx, func(s *books.Session) error { return s.RecordPass(ctx, p.record) })
+	return p.change(ctx, func(s *books.Session) error { return records.AddPass(ctx, s.DB, s.Batch(), p.record) })
 }
 
 func (p *pass) writeMetrics(ctx context.Context) error {

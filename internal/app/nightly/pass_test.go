@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"corehours/internal/calendar"
+	"corehours/ledger/figures"
+	"corehours/ledger/records"
 )
 
 const plainSite = "timezone = \"UTC\"\n[[cluster]]\nname = \"lab\"\n[nightly]\nwindow_days = 30\n"
@@ -40,7 +42,7 @@ func (c *centre) wantCovered(t *testing.T, want ...string) {
 }
 
 func (c *centre) has(t *testing.T, id string) bool {
-	runs, err := c.snapshot(t).FindRuns(t.Context(), id)
+	runs, err := figures.FindRuns(t.Context(), c.snapshot(t).DB, id)
 	must(t, err)
 	return len(runs) == 1
 }
@@ -134,7 +136,7 @@ func TestAWarningIsPrintedOnce(t *testing.T) {
 	c := newCentre(t, plainSite)
 	c.add(1, "", c.at("2026-01-01"), 100*time.Hour)
 	c.passAt(t, "2026-01-02", "2026-01-03")
-	passes, err := c.snapshot(t).Passes(t.Context())
+	passes, err := records.Passes(t.Context(), c.snapshot(t).DB)
 	if must(t, err); len(c.warned) != 1 || !strings.Contains(c.warned[0], "no account") || !strings.Contains(passes[1].Warnings, "no account") {
 		t.Errorf("printed %q, recorded %+v", c.warned, passes)
 	}

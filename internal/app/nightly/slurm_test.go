@@ -17,7 +17,7 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
-	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 const day = 24 * 60 * 60
@@ -165,9 +165,9 @@ func (c *centre) at(text string) time.Time {
 	return at.In(c.site.Policy.Calendar.Zone)
 }
 
-func (c *centre) snapshot(t *testing.T) *ledger.Snapshot {
+func (c *centre) snapshot(t *testing.T) *store.Snapshot {
 	t.Helper()
-	snap, err := ledger.OpenSnapshot(t.Context(), c.site.Dir)
+	snap, err := store.OpenSnapshot(t.Context(), c.site.Dir)
 	must(t, err)
 	t.Cleanup(func() { must(t, snap.Close()) })
 	return snap

@@ -11,7 +11,8 @@ import (
 	"corehours/internal/app/deliver"
 	"corehours/internal/calendar"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/reports"
 )
 
@@ -21,17 +22,17 @@ func (p *pass) folder(q calendar.Quarter, kind string) string {
 
 // report writes the final workbooks of a closed quarter once, whoever closed it, and the drafts of the last two open ones every time.
 func (p *pass) report(ctx context.Context) (err error) {
-	snap, err := ledger.OpenSnapshot(ctx, p.Site.Dir)
+	snap, err := store.OpenSnapshot(ctx, p.Site.Dir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, snap.Close()) }()
-	balances, err := snap.Balances(ctx)
+	balances, err := figures.Balances(ctx, snap.DB)
 	if err != nil {
 		return err
 	}
-	quarters := slices.CompactFunc(balances, func(a, b ledger.Balance) bool { return a.Quarter == b.Quarter })
-	quarters = slices.DeleteFunc(quarters, func(b ledger.Balance) bool { return b.Quarter > p.cal.Quarter(p.record.Started) })
+	quarters := slices.CompactFunc(balances, func(a, b figures.Balance) bool { return a.Quarter == b.Quarter })
+	quarters = slices.DeleteFunc(quarters, func(b figures.Balance) bool { return b.Quarter > p.cal.Quarter(p.record.Started) })
 	for i, b := range quarters {
 		failure := p.putAsideStaleFinal(b)
 		switch recent := i >= len(quarters)-2; {
@@ -49,7 +50,7 @@ func (p *pass) report(ctx context.Context) (err error) {
 }
 
 // putAsideStaleFinal is for books that were restored to before a closing.
-func (p *pass) putAsideStaleFinal(b ledger.Balance) error {
+func (p *pass) putAsideStaleFinal(b figures.Balance) error {
 	final := p.folder(b.Quarter, "final")
 	if _, err := os.Stat(final); err != nil || b.Closed && !slices.Contains(p.closed, b.Quarter) {
 		return nil //nolint:nilerr // there is none to put aside
@@ -60,7 +61,7 @@ func (p *pass) putAsideStaleFinal(b ledger.Balance) error {
 }
 
 // writeFinal puts the folder in place whole, so that its being there means that it is done.
-func (p *pass) writeFinal(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter) error {
+func (p *pass) writeFinal(ctx context.Context, snap *store.Snapshot, q calendar.Quarter) error {
 	final, part := p.folder(q, "final"), p.folder(q, "final.part")
 	if _, err := os.Stat(final); !errors.Is(err, os.ErrNotExist) {
 		return err
@@ -76,8 +77,8 @@ func (p *pass) writeFinal(ctx context.Context, snap *ledger.Snapshot, q calendar
 	return errors.Join(os.RemoveAll(p.folder(q, "draft")), os.Rename(part, final))
 }
 
-func (p *pass) writeDraft(ctx context.Context, snap *ledger.Snapshot, q calendar.Quarter) error {
-	if inBooks, err := p.inBooks(ctx, snap.Books, q); err != nil || !inBooks {
+func (p *pass) writeDraft(ctx context.Context, snap *store.Snapshot, q calendar.Quarter) error {
+	if inBooks, err := p.inBooks(ctx, snap.DB, q); err != nil || !inBooks {
 		return err
 	}
 	dir := p.folder(q, "draft")

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"corehours/internal/calendar"
-	"corehours/ledger"
+	"corehours/ledger/records"
 )
 
 // warnings keeps cron's mail worth reading: what was said lately is recorded, but not printed again.
@@ -29,7 +29,7 @@ var (
 
 func gist(message string) string { return where.ReplaceAllString(message, "") }
 
-func newWarnings(earlier []ledger.Pass, now calendar.Time) warnings {
+func newWarnings(earlier []records.Pass, now calendar.Time) warnings {
 	w := warnings{known: map[string]bool{}}
 	for _, p := range earlier {
 		if now.Sub(p.Started) < rememberFor {

@@ -25,6 +25,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/records"
 )
 
 const yearSite = `
@@ -194,7 +196,7 @@ func (c *centre) night(ctx context.Context, t *testing.T, box *postbox, trouble 
 
 func (c *centre) checkClosings(t *testing.T) {
 	snap := c.snapshot(t)
-	passes, err := snap.Passes(t.Context())
+	passes, err := records.Passes(t.Context(), snap.DB)
 	must(t, err)
 	var closings []string
 	for _, p := range passes {
@@ -205,7 +207,7 @@ func (c *centre) checkClosings(t *testing.T) {
 	if want := []string{"2026Q1 2026-04-08", "2026Q2 2026-07-09", "2026Q3 2026-10-08", "2026Q4 2027-01-08"}; !slices.Equal(closings, want) {
 		t.Errorf("closings: %v", closings)
 	}
-	lost, err := snap.FindRuns(t.Context(), "90003")
+	lost, err := figures.FindRuns(t.Context(), snap.DB, "90003")
 	if must(t, err); len(lost) != 1 || lost[0].State != "LOST" || lost[0].End != calendar.At(c.at("2026-07-01T02:30")) {
 		t.Errorf("the purged job: %+v", lost)
 	}
@@ -232,7 +234,7 @@ func (c *centre) checkAgainstOneExport(t *testing.T) {
 	c.export(&jobs, func(record) bool { return true })
 	once.ingest(t, c.now, c.listing["assoc"], c.listing["nodes"], jobs.String())
 	use := func(c *centre) map[string][2]event.Amount {
-		balances, err := c.snapshot(t).Balances(t.Context())
+		balances, err := figures.Balances(t.Context(), c.snapshot(t).DB)
 		must(t, err)
 		all := map[string][2]event.Amount{}
 		for _, b := range balances {

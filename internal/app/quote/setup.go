@@ -13,7 +13,8 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
 	"corehours/internal/site"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/pricing"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
@@ -83,7 +84,7 @@ func (s Setup) loadCluster() (c *cluster.Cluster, err error) {
 
 // readBooks takes the balances from the snapshot, and returns the account tree, which tells whose they are.
 func (d *Desk) readBooks(ctx context.Context, dir string) (_ []event.Association, err error) {
-	snapshot, err := ledger.OpenSnapshot(ctx, dir)
+	snapshot, err := store.OpenSnapshot(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (d *Desk) readBooks(ctx context.Context, dir string) (_ []event.Association
 	if err != nil {
 		return nil, err
 	}
-	balances, err := snapshot.Balances(ctx)
+	balances, err := figures.Balances(ctx, snapshot.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func (d *Desk) readBooks(ctx context.Context, dir string) (_ []event.Association
 				return b.Left()
 			}
 		}
-		if slices.ContainsFunc(balances, func(b ledger.Balance) bool { return b.Quarter == q }) {
+		if slices.ContainsFunc(balances, func(b figures.Balance) bool { return b.Quarter == q }) {
 			return 0
 		}
 		// The books have not reached this quarter, so the group has all that it will be allotted.

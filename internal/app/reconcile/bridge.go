@@ -15,7 +15,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 )
 
 // second is one CPU for one second.
@@ -66,13 +67,13 @@ type builder struct {
 }
 
 // Build bridges the evidence's report number n to the books of a cluster.
-func Build(ctx context.Context, snap *ledger.Snapshot, cluster string, e Evidence, n int) (Bridge, error) {
+func Build(ctx context.Context, snap *store.Snapshot, cluster string, e Evidence, n int) (Bridge, error) {
 	report := e.Reports[n]
 	b := &builder{Bridge: Bridge{Cluster: cluster, Span: report.Span, Zone: snap.Calendar.Zone}, Evidence: e, slurmName: report.Cluster, lines: map[string]*Line{}}
-	use, errUse := snap.AccountUse(ctx, cluster, b.Span)
+	use, errUse := figures.UseByAccount(ctx, snap.DB, cluster, b.Span)
 	facts, errFacts := snap.Facts(ctx)
 	var errRuns error
-	b.runs, errRuns = snap.IrregularRuns(ctx, cluster, b.Span)
+	b.runs, errRuns = figures.IrregularRuns(ctx, snap.DB, cluster, b.Span)
 	if err := errors.Join(errUse, errFacts, errRuns); err != nil {
 		return Bridge{}, err
 	}

@@ -14,7 +14,8 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/slurm"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 )
 
 // Add reads one file of evidence, of any kind.
@@ -43,7 +44,7 @@ func (e *Evidence) Add(name string, r io.Reader, zone *time.Location) error {
 }
 
 // Gather asks Slurm for its report on a span, and for all that explains it.
-func Gather(ctx context.Context, client slurm.Client, snap *ledger.Snapshot, span calendar.Span) (e Evidence, err error) {
+func Gather(ctx context.Context, client slurm.Client, snap *store.Snapshot, span calendar.Span) (e Evidence, err error) {
 	ask := func(q slurm.Query) error {
 		text, err := client.Text(ctx, q)
 		if err != nil {
@@ -63,7 +64,7 @@ func Gather(ctx context.Context, client slurm.Client, snap *ledger.Snapshot, spa
 		return e, errors.New("sreport did not give one report for the cluster")
 	}
 	span = e.Reports[0].Span // in whole hours
-	runs, err := snap.IrregularRuns(ctx, client.Cluster.Name, span)
+	runs, err := figures.IrregularRuns(ctx, snap.DB, client.Cluster.Name, span)
 	if err != nil {
 		return e, err
 	}

@@ -10,7 +10,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/scheduler"
 )
 
@@ -22,16 +23,16 @@ type Past struct {
 	Calendar calendar.Calendar
 
 	facts    event.Facts // of all clusters
-	balances []ledger.Balance
+	balances []figures.Balance
 }
 
 // Load reads a period. With an empty one it takes whichever of the last two quarters the records cover more of.
-func Load(ctx context.Context, books *ledger.Snapshot, cluster string, period calendar.Span) (*Past, error) {
+func Load(ctx context.Context, books *store.Snapshot, cluster string, period calendar.Span) (*Past, error) {
 	reaches, err := books.Reach(ctx)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(reaches, func(r ledger.ClusterSpan) bool { return r.Cluster == cluster })
+	at := slices.IndexFunc(reaches, func(r store.ClusterSpan) bool { return r.Cluster == cluster })
 	if at < 0 {
 		return nil, fmt.Errorf("the books have no jobs of cluster %s; load an export with `corehours ingest FILE`", cluster)
 	}
@@ -48,8 +49,8 @@ func Load(ctx context.Context, books *ledger.Snapshot, cluster string, period ca
 	}
 	var errs [4]error
 	p.facts, errs[0] = books.Facts(ctx)
-	p.balances, errs[1] = books.Balances(ctx)
-	errs[2] = books.EachRun(ctx, p.Period, func(run *event.Run) error {
+	p.balances, errs[1] = figures.Balances(ctx, books.DB)
+	errs[2] = figures.EachRun(ctx, books.DB, p.Period, func(run *event.Run) error {
 		if run.Cluster == cluster {
 			p.Runs = append(p.Runs, *run)
 		}

@@ -19,6 +19,7 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/site"
 	"corehours/ledger"
+	"corehours/ledger/store"
 	"corehours/scheduler"
 )
 
@@ -74,7 +75,7 @@ func emitAll[E event.Event](to event.Sink, events []E) error {
 
 // clearOut removes an earlier simulation, once both the site file and the ledger have said that that is what it is.
 func clearOut(ctx context.Context, w books.Writer) error {
-	files := []string{ledger.Files(w.Site.Dir).Ledger, ledger.Files(w.Site.Dir).Snapshot}
+	files := []string{store.Files(w.Site.Dir).Ledger, store.Files(w.Site.Dir).Snapshot}
 	text, err := os.ReadFile(w.Site.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -9,7 +9,7 @@ import (
 
 	"corehours/internal/event"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	"corehours/reports/internal/period"
 	"corehours/reports/internal/statement"
 	wb "corehours/reports/internal/workbook"
@@ -18,9 +18,9 @@ import (
 // Report is the centre's view of a quarter.
 type Report struct {
 	*period.Period
-	Figures    *ledger.Figures
+	Figures    *figures.Quarter
 	Statements []*statement.Statement
-	Checks     []ledger.Check
+	Checks     []figures.Check
 }
 
 // Book lays out the workbook.
@@ -77,7 +77,7 @@ func (r Report) scale() wb.Format {
 
 func (r Report) findingsSheet(b *wb.Book) {
 	const most = 100
-	advice := slices.SortedStableFunc(slices.Values(r.Figures.Advice), func(a, b ledger.Advice) int { return cmp.Compare(b.AtStake, a.AtStake) })
+	advice := slices.SortedStableFunc(slices.Values(r.Figures.Advice), func(a, b figures.Advice) int { return cmp.Compare(b.AtStake, a.AtStake) })
 	note := "The largest first. A user's jobs of one name share a line. Groups see their own lines, except those marked for staff."
 	if len(advice) > most {
 		note += fmt.Sprintf(" These are the first %d of %s and all about nodes or runaway jobs; the findings view has every job.", most, words.Count(len(advice), "line"))
@@ -118,7 +118,7 @@ func (r Report) qualitySheet(b *wb.Book) {
 func (r Report) financeSheet(b *wb.Book) {
 	t := b.Table(wb.Layout{Name: "Finance", Columns: []wb.Column{
 		{Name: "quarter", Width: 10}, {Name: "quarter_of_use", Width: 16}, {Name: "group_name", Width: r.groupWidth()}, {Name: "pool", Width: r.poolWidth()},
-		{Name: "cost_centre", Width: wb.Fit(22, r.Figures.Costs, func(c ledger.Cost) string { return c.CostCentre })},
+		{Name: "cost_centre", Width: wb.Fit(22, r.Figures.Costs, func(c figures.Cost) string { return c.CostCentre })},
 		{Name: "percent", Width: 10, Format: "0.00"}, {Name: "units", Width: 14, Format: "0.0000"}, {Name: "unit", Width: 13},
 		{Name: "price", Width: 10, Format: "0.00####"}, {Name: "cost", Width: 13, Format: "0.00"}, {Name: "currency", Width: 12}, {Name: "status", Width: 9},
 	}})

@@ -9,7 +9,7 @@ import (
 
 	"corehours/internal/event"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	"corehours/reports/internal/statement"
 	wb "corehours/reports/internal/workbook"
 )
@@ -48,10 +48,10 @@ func (r Report) headline() string {
 }
 
 func (r Report) poolTable(page *wb.Sheet) {
-	sums, groups := map[event.Pool]ledger.Balance{}, map[event.Pool]int{}
+	sums, groups := map[event.Pool]figures.Balance{}, map[event.Pool]int{}
 	for _, b := range r.Figures.Balances {
 		if sum := sums[b.Pool]; b.Quarter == r.Quarter {
-			sums[b.Pool] = ledger.Balance{Unit: b.Unit, Allocated: sum.Allocated + b.Allocated, Used: sum.Used + b.Used, Adjusted: sum.Adjusted + b.Adjusted}
+			sums[b.Pool] = figures.Balance{Unit: b.Unit, Allocated: sum.Allocated + b.Allocated, Used: sum.Used + b.Used, Adjusted: sum.Adjusted + b.Adjusted}
 			groups[b.Pool]++
 		}
 	}

@@ -8,13 +8,13 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	wb "corehours/reports/internal/workbook"
 )
 
 // class is the nodes of a cluster that are alike, summed. With no hardware it is the whole cluster.
 type class struct {
-	ledger.NodeUse
+	figures.NodeUse
 	names []string
 }
 
@@ -33,7 +33,7 @@ func (r Report) classes(byHardware bool) []*class {
 		}
 		c := found[k]
 		if c == nil {
-			c = &class{NodeUse: ledger.NodeUse{Cluster: k.cluster, Hardware: k.Hardware}}
+			c = &class{NodeUse: figures.NodeUse{Cluster: k.cluster, Hardware: k.Hardware}}
 			found[k], all = c, append(all, c)
 		}
 		c.names = append(c.names, n.Node)

@@ -9,7 +9,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
+	"corehours/ledger/store"
 	"corehours/reports/internal/workbook"
 )
 
@@ -25,11 +26,11 @@ type Period struct {
 	Simulated bool
 
 	zone     *time.Location
-	clusters []ledger.ClusterSpan // that have records in the quarter
+	clusters []store.ClusterSpan // that have records in the quarter
 }
 
 // Of returns the period of some figures.
-func Of(f *ledger.Figures, cal calendar.Calendar) *Period {
+func Of(f *figures.Quarter, cal calendar.Calendar) *Period {
 	p := &Period{Quarter: f.Quarter, Span: cal.Span(f.Quarter), Closed: f.Closed, zone: cal.Zone}
 	p.Start, p.Reach = p.Span.Until, p.Span.From
 	for _, c := range f.Reach {
@@ -93,7 +94,7 @@ func (p *Period) Status() string {
 		return p.Local(t).Format("2 January 2006, 15:04 MST")
 	}
 	text := open + "The data reach to " + reach(p.Reach)
-	if late := slices.MinFunc(p.clusters, func(a, b ledger.ClusterSpan) int { return cmp.Compare(a.Until, b.Until) }); p.Reach.Sub(late.Until) > 86400 {
+	if late := slices.MinFunc(p.clusters, func(a, b store.ClusterSpan) int { return cmp.Compare(a.Until, b.Until) }); p.Reach.Sub(late.Until) > 86400 {
 		text += fmt.Sprintf("; those of %s only to %s", late.Cluster, reach(late.Until))
 	}
 	return text + "."

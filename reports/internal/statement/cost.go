@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	wb "corehours/reports/internal/workbook"
 )
 
 // Cost writes the sum of some costs. It is empty for none.
-func Cost(costs []ledger.Cost) string {
+func Cost(costs []figures.Cost) string {
 	var parts []string
 	for _, sum := range sumCosts(costs) {
 		parts = append(parts, words.Money(sum.Coins, sum.Decimals, sum.Currency))
@@ -21,14 +21,14 @@ func Cost(costs []ledger.Cost) string {
 }
 
 // sumCosts sums by currency. There are several only if the site changed it, and a correction reaches back.
-func sumCosts(costs []ledger.Cost) []ledger.Cost {
-	return sumCostsBy(costs, func(c ledger.Cost) string { return "" })
+func sumCosts(costs []figures.Cost) []figures.Cost {
+	return sumCostsBy(costs, func(c figures.Cost) string { return "" })
 }
 
 // sumCostsBy sums the costs that have one key and one currency. Each sum is otherwise its first cost.
-func sumCostsBy(costs []ledger.Cost, key func(ledger.Cost) string) (sums []ledger.Cost) {
+func sumCostsBy(costs []figures.Cost, key func(figures.Cost) string) (sums []figures.Cost) {
 	for _, c := range costs {
-		if i := slices.IndexFunc(sums, func(sum ledger.Cost) bool { return sum.Currency == c.Currency && key(sum) == key(c) }); i >= 0 {
+		if i := slices.IndexFunc(sums, func(sum figures.Cost) bool { return sum.Currency == c.Currency && key(sum) == key(c) }); i >= 0 {
 			sums[i].Coins, sums[i].Units = sums[i].Coins+c.Coins, sums[i].Units+c.Units
 		} else {
 			sums = append(sums, c)
@@ -102,11 +102,11 @@ func inPools(names []string) string {
 func (s *Statement) costTable(page *wb.Sheet) {
 	page.Heading("Cost")
 	page.Head("Pool", "", "Used in", "Use less refunds", "Unit", "Price of one", "Cost")
-	money := func(c ledger.Cost) wb.Cell {
+	money := func(c figures.Cost) wb.Cell {
 		return wb.Parts(c.Coins, math.Pow10(c.Decimals)).As(wb.Decimals(c.Decimals) + currency(c))
 	}
 	first := page.Next()
-	lines := sumCostsBy(s.costs, func(c ledger.Cost) string { return c.Quarter.String() + string(c.Pool) })
+	lines := sumCostsBy(s.costs, func(c figures.Cost) string { return c.Quarter.String() + string(c.Pool) })
 	for _, c := range lines {
 		page.WideRow(2, wb.Text(Label(c.Pool)), wb.Cell{}, wb.Text(c.Quarter.String()).Right(), wb.Number(c.Units).As(wb.Hundredths), wb.Text(c.Unit).Right(),
 			wb.Parts(c.PriceMicros, 1e6).As("#,##0.00####"+currency(c)), money(c))
@@ -114,13 +114,13 @@ func (s *Statement) costTable(page *wb.Sheet) {
 	if sums := sumCosts(s.costs); len(sums) == 1 && len(lines) > 1 {
 		page.Total([]wb.Cell{0: wb.Text("Total"), 6: money(sums[0]).From(fmt.Sprintf("SUM(G%d:G%d)", first, page.Next()-1))}...)
 	}
-	if !slices.ContainsFunc(s.costs, func(c ledger.Cost) bool { return c.CostCentre != "" }) {
+	if !slices.ContainsFunc(s.costs, func(c figures.Cost) bool { return c.CostCentre != "" }) {
 		return
 	}
-	for _, c := range sumCostsBy(s.costs, func(c ledger.Cost) string { return c.CostCentre }) {
+	for _, c := range sumCostsBy(s.costs, func(c figures.Cost) string { return c.CostCentre }) {
 		payer := "Paid by " + cmp.Or(c.CostCentre, s.Name())
 		// A share that changed between the quarters billed is left unsaid.
-		alike := slices.DeleteFunc(slices.Clone(s.costs), func(o ledger.Cost) bool { return o.CostCentre != c.CostCentre || o.Percent != c.Percent })
+		alike := slices.DeleteFunc(slices.Clone(s.costs), func(o figures.Cost) bool { return o.CostCentre != c.CostCentre || o.Percent != c.Percent })
 		if len(alike) == len(lines) && c.Percent != 100 {
 			payer += fmt.Sprintf(" (%s%%)", words.Exact(c.Percent, 4))
 		}
@@ -128,4 +128,4 @@ func (s *Statement) costTable(page *wb.Sheet) {
 	}
 }
 
-func currency(c ledger.Cost) wb.Format { return wb.Format(`" ` + c.Currency + `"`) }
+func currency(c figures.Cost) wb.Format { return wb.Format(`" ` + c.Currency + `"`) }

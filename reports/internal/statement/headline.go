@@ -7,13 +7,13 @@ import (
 
 	"corehours/internal/event"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 )
 
 // use is the group's jobs summed, in the pools of one unit.
 type use struct {
 	unit string
-	ledger.UserUse
+	figures.UserUse
 }
 
 // uses sums by unit, since amounts in different units do not add up.
@@ -33,7 +33,7 @@ func (s *Statement) uses() (all []use) {
 	return all
 }
 
-func addUse(sum *ledger.UserUse, u ledger.UserUse) {
+func addUse(sum *figures.UserUse, u figures.UserUse) {
 	sum.Jobs, sum.ByMemory, sum.ByRule = sum.Jobs+u.Jobs, sum.ByMemory+u.ByMemory, sum.ByRule+u.ByRule
 	sum.Amount, sum.Premium, sum.CPUs, sum.GPUs = sum.Amount+u.Amount, sum.Premium+u.Premium, sum.CPUs+u.CPUs, sum.GPUs+u.GPUs
 }

@@ -7,7 +7,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	wb "corehours/reports/internal/workbook"
 )
 
@@ -21,7 +21,7 @@ var jobColumns = []wb.Column{
 	{Name: "Nodes", Width: 18}, {Name: "Partition", Width: 14}, {Name: "Account", Width: 14},
 }
 
-func (s *Statement) jobsSheet(b *wb.Book, jobs iter.Seq[[]ledger.ChargedRun]) {
+func (s *Statement) jobsSheet(b *wb.Book, jobs iter.Seq[[]figures.ChargedRun]) {
 	layout := wb.Layout{
 		Name: "Jobs", Title: "Jobs", Columns: slices.Clone(jobColumns), SumBy: "Pool", PrintTo: "Note", Empty: "The group ran no jobs in this quarter.",
 		Note: "Charge = node cores × the larger fraction × hours, unless the note says otherwise. Node cores are all the cores of the job's nodes, and the fractions " +
@@ -51,7 +51,7 @@ func (s *Statement) jobsSheet(b *wb.Book, jobs iter.Seq[[]ledger.ChargedRun]) {
 }
 
 // jobNote says why a line does not follow the plain arithmetic, or is not the whole job.
-func jobNote(r *ledger.ChargedRun) string {
+func jobNote(r *figures.ChargedRun) string {
 	const rounding = 1000 // a core-second
 	var notes []string
 	switch off := r.Amount - max(r.Cores, r.Memory); {

@@ -18,7 +18,7 @@ func (s *Statement) Letter(withJobs bool) (subject, body string) {
 	}
 	paragraphs := [][]string{{fmt.Sprintf("This is the computing statement of %s for %s, %s.", s.Name(), s.Quarter, s.Dates())}, {s.Headline()}}
 	for _, p := range s.Pools {
-		paragraphs = append(paragraphs, figures(p))
+		paragraphs = append(paragraphs, figureLines(p))
 	}
 	if advice := s.adviceNote(); advice != "" {
 		paragraphs = append(paragraphs, []string{advice})
@@ -36,7 +36,7 @@ func (s *Statement) Notice(pool event.Pool) (subject, body string) {
 	if subject = fmt.Sprintf("%s has %s of its %s allocation left for %s", s.Name(), words.Percent(p.Left(), p.Funds()), pool, s.Quarter); p.Left() <= 0 {
 		subject = fmt.Sprintf("%s has used up its %s allocation for %s", s.Name(), pool, s.Quarter)
 	}
-	paragraphs := [][]string{{fmt.Sprintf("%s, which runs from %s. %s", subject, s.Dates(), s.Standing(p))}, figures(p)}
+	paragraphs := [][]string{{fmt.Sprintf("%s, which runs from %s. %s", subject, s.Dates(), s.Standing(p))}, figureLines(p)}
 	members, _ := s.members()
 	i := slices.Index(s.Pools, p)
 	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(b.pools[i], a.pools[i]) })
@@ -49,7 +49,7 @@ func (s *Statement) Notice(pool event.Pool) (subject, body string) {
 	return subject, s.body(append(paragraphs, users, []string{"This notice stops no job. If you need more, ask the centre."}))
 }
 
-func figures(p *Pool) []string {
+func figureLines(p *Pool) []string {
 	lines := []string{fmt.Sprintf("%s, in %s", Label(p.Pool), p.Unit)}
 	if !p.Limited() && p.Adjusted == 0 {
 		return append(lines, "  Used: "+words.Hours(p.Used), "  There is no allocation in this pool.")

@@ -7,7 +7,7 @@ import (
 
 	"corehours/internal/event"
 	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 )
 
 // note is one explanation on the first page. Without text it does not apply.
@@ -27,7 +27,7 @@ func (s *Statement) notes() []note {
 }
 
 // posted sums the postings that pick accepts.
-func (s *Statement) posted(pick func(ledger.Posting) bool) (sum event.Amount) {
+func (s *Statement) posted(pick func(figures.Posting) bool) (sum event.Amount) {
 	for _, p := range s.postings {
 		if pick(p) {
 			sum += p.Amount
@@ -38,7 +38,7 @@ func (s *Statement) posted(pick func(ledger.Posting) bool) (sum event.Amount) {
 
 // NetUse is the quarter's use in a pool, less its refunds.
 func (s *Statement) NetUse(p *Pool) event.Amount {
-	return p.Used - s.posted(func(e ledger.Posting) bool {
+	return p.Used - s.posted(func(e figures.Posting) bool {
 		return e.Pool == p.Pool && e.Kind == event.KindRefund && e.Quarter == s.Quarter
 	})
 }
@@ -54,7 +54,7 @@ func (s *Statement) allocationNote() string {
 			kind event.Kind
 			text string
 		}{{event.KindAward, "an award of %s"}, {event.KindGrant, "%s granted by staff"}, {event.KindCarryOver, "%s carried over from the quarter before"}} {
-			if sum := s.posted(func(e ledger.Posting) bool { return e.Allocation && e.Pool == p.Pool && e.Kind == source.kind }); sum != 0 {
+			if sum := s.posted(func(e figures.Posting) bool { return e.Allocation && e.Pool == p.Pool && e.Kind == source.kind }); sum != 0 {
 				parts = append(parts, fmt.Sprintf(source.text, words.Hours(sum)+" "+p.Unit))
 			}
 		}
@@ -93,7 +93,7 @@ func (s *Statement) ownershipSentence() string {
 }
 
 func (s *Statement) chargeNote() string {
-	var all ledger.UserUse
+	var all figures.UserUse
 	var added []string
 	for _, u := range s.uses() {
 		if addUse(&all, u.UserUse); u.Premium > 0 {
@@ -193,7 +193,7 @@ func (s *Statement) carryNote() string {
 }
 
 // what names a posting for a reader.
-func (s *Statement) what(p ledger.Posting) string {
+func (s *Statement) what(p figures.Posting) string {
 	name := map[event.Kind]string{
 		event.KindOwnership: "Nodes owned", event.KindAward: "Award", event.KindCarryOver: "Carried over", event.KindCredit: "Downtime credit",
 		event.KindGrant: "Grant", event.KindTransfer: "Transfer", event.KindRefund: "Refund",
@@ -239,7 +239,7 @@ func (s *Statement) adjustmentNote() string {
 }
 
 func (s *Statement) adviceNote() string {
-	i := slices.IndexFunc(s.advice, func(a ledger.Advice) bool { return a.Saves && a.Kind != scattered })
+	i := slices.IndexFunc(s.advice, func(a figures.Advice) bool { return a.Saves && a.Kind != scattered })
 	if i < 0 {
 		return ""
 	}

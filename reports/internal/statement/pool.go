@@ -6,12 +6,12 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 )
 
 // Pool is where the group stands in one pool.
 type Pool struct {
-	ledger.Balance
+	figures.Balance
 	Transferred event.Amount // the part of Adjusted that came from other groups
 	terms       event.PoolTerms
 	daily       []event.Amount
@@ -62,7 +62,7 @@ func (s *Statement) gatherPools(all []event.PoolTerms) {
 	for _, t := range all {
 		terms[t.Pool] = t
 	}
-	add := func(b ledger.Balance) {
+	add := func(b figures.Balance) {
 		if b.Quarter == s.Quarter && s.pool(b.Pool) == nil {
 			s.Pools = append(s.Pools, &Pool{Balance: b, terms: terms[b.Pool], daily: make([]event.Amount, len(s.Days))})
 		}
@@ -72,14 +72,14 @@ func (s *Statement) gatherPools(all []event.PoolTerms) {
 	}
 	// A pool in which jobs run free has no balance.
 	for _, u := range s.users {
-		add(ledger.Balance{Quarter: s.Quarter, Group: s.Group, Pool: u.Pool, Unit: terms[u.Pool].Unit})
+		add(figures.Balance{Quarter: s.Quarter, Group: s.Group, Pool: u.Pool, Unit: terms[u.Pool].Unit})
 	}
 	for _, d := range s.days {
 		s.pool(d.Pool).daily[d.Day] += d.Amount
 	}
 	slices.SortFunc(s.Pools, func(a, b *Pool) int { return ComparePools(a.Pool, b.Pool) })
 	for _, p := range s.Pools {
-		p.Transferred = s.posted(func(e ledger.Posting) bool { return e.Pool == p.Pool && e.Kind == event.KindTransfer })
+		p.Transferred = s.posted(func(e figures.Posting) bool { return e.Pool == p.Pool && e.Kind == event.KindTransfer })
 		if p.Limited() {
 			s.project(p)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	"corehours/reports/internal/period"
 	wb "corehours/reports/internal/workbook"
 )
@@ -32,7 +32,7 @@ func (s *Statement) nodesSheet(b *wb.Book) {
 			amount("Capacity"), amount("Your use"), amount("Guests' use"), amount("Idle"), amount("Down"), {Name: "In use", Width: 8, Format: wb.Percent},
 		},
 	})
-	nodes := slices.SortedFunc(slices.Values(s.nodes), func(a, b ledger.NodeUse) int {
+	nodes := slices.SortedFunc(slices.Values(s.nodes), func(a, b figures.NodeUse) int {
 		return cmp.Or(cmp.Compare(a.Cluster, b.Cluster), hostlist.Compare(a.Node, b.Node))
 	})
 	for _, n := range nodes {
@@ -67,7 +67,7 @@ func (s *Statement) poolWidth() float64 {
 }
 
 // reason spares the reader the staff's terms, where the ledger gave the reason.
-func reason(p ledger.Posting) string {
+func reason(p figures.Posting) string {
 	switch p.Kind {
 	case event.KindAward:
 		return "awarded by the centre"
@@ -98,7 +98,7 @@ func AdviceColumns() []wb.Column {
 }
 
 // AdviceRow is one line under AdviceColumns.
-func AdviceRow(p *period.Period, a ledger.Advice) []wb.Cell {
+func AdviceRow(p *period.Period, a figures.Advice) []wb.Cell {
 	evidence := a.Evidence
 	if a.JobID != "" {
 		evidence = fmt.Sprintf("Job %s %s", p.On(a.Cluster, a.JobID), strings.TrimPrefix(evidence, "It "))

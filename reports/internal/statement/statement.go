@@ -4,7 +4,7 @@ package statement
 import (
 	"iter"
 
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	"corehours/reports/internal/period"
 	"corehours/reports/internal/workbook"
 )
@@ -15,28 +15,28 @@ type Statement struct {
 	Group string
 	Pools []*Pool // the group's own nodes first
 
-	balances []ledger.Balance // of all quarters up to this one
-	days     []ledger.DayUse
-	users    []ledger.UserUse
-	rules    []ledger.RuleUse
-	nodes    []ledger.NodeUse
-	owned    []ledger.OwnedCores
-	postings []ledger.Posting
-	costs    []ledger.Cost
-	advice   []ledger.Advice
+	balances []figures.Balance // of all quarters up to this one
+	days     []figures.DayUse
+	users    []figures.UserUse
+	rules    []figures.RuleUse
+	nodes    []figures.NodeUse
+	owned    []figures.OwnedCores
+	postings []figures.Posting
+	costs    []figures.Cost
+	advice   []figures.Advice
 }
 
 // Split parts a quarter's figures by group.
-func Split(f *ledger.Figures, p *period.Period) []*Statement {
-	balances := byGroup(f.Balances, func(r *ledger.Balance) string { return r.Group })
-	days := byGroup(f.Days, func(r *ledger.DayUse) string { return r.Group })
-	users := byGroup(f.Users, func(r *ledger.UserUse) string { return r.Group })
-	rules := byGroup(f.Rules, func(r *ledger.RuleUse) string { return r.Group })
-	nodes := byGroup(f.Nodes, func(r *ledger.NodeUse) string { return r.Owner })
-	owned := byGroup(f.Owned, func(r *ledger.OwnedCores) string { return r.Group })
-	postings := byGroup(f.Postings, func(r *ledger.Posting) string { return r.Group })
-	costs := byGroup(f.Costs, func(r *ledger.Cost) string { return r.Group })
-	advice := byGroup(f.Advice, func(r *ledger.Advice) string { return r.Group })
+func Split(f *figures.Quarter, p *period.Period) []*Statement {
+	balances := byGroup(f.Balances, func(r *figures.Balance) string { return r.Group })
+	days := byGroup(f.Days, func(r *figures.DayUse) string { return r.Group })
+	users := byGroup(f.Users, func(r *figures.UserUse) string { return r.Group })
+	rules := byGroup(f.Rules, func(r *figures.RuleUse) string { return r.Group })
+	nodes := byGroup(f.Nodes, func(r *figures.NodeUse) string { return r.Owner })
+	owned := byGroup(f.Owned, func(r *figures.OwnedCores) string { return r.Group })
+	postings := byGroup(f.Postings, func(r *figures.Posting) string { return r.Group })
+	costs := byGroup(f.Costs, func(r *figures.Cost) string { return r.Group })
+	advice := byGroup(f.Advice, func(r *figures.Advice) string { return r.Group })
 	delete(nodes, "") // nobody's, not those of jobs without an account
 	all := make([]*Statement, len(f.Groups))
 	for i, g := range f.Groups {
@@ -76,7 +76,7 @@ func GroupName(group string) string {
 }
 
 // Book lays out the workbook. With nil for jobs it has no job sheets, and says so.
-func (s *Statement) Book(jobs iter.Seq[[]ledger.ChargedRun]) *workbook.Book {
+func (s *Statement) Book(jobs iter.Seq[[]figures.ChargedRun]) *workbook.Book {
 	b := s.NewBook("Statement of " + s.Name())
 	s.summary(b, jobs != nil)
 	s.usersSheet(b)

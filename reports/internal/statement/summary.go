@@ -7,7 +7,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	wb "corehours/reports/internal/workbook"
 )
 
@@ -138,7 +138,7 @@ func (s *Statement) charts() (charts []wb.Chart) {
 // historyTable sets this quarter beside up to five before it.
 func (s *Statement) historyTable(page *wb.Sheet) {
 	const columns = 6
-	shown := slices.DeleteFunc(slices.Clone(s.balances), func(b ledger.Balance) bool { return b.Quarter <= s.Quarter-columns })
+	shown := slices.DeleteFunc(slices.Clone(s.balances), func(b figures.Balance) bool { return b.Quarter <= s.Quarter-columns })
 	if len(shown) == 0 || shown[0].Quarter == s.Quarter {
 		return
 	}
@@ -150,10 +150,10 @@ func (s *Statement) historyTable(page *wb.Sheet) {
 		heads[column(q)] = q.String()
 	}
 	page.Head(heads...)
-	slices.SortStableFunc(shown, func(a, b ledger.Balance) int {
+	slices.SortStableFunc(shown, func(a, b figures.Balance) int {
 		return cmp.Or(ComparePools(a.Pool, b.Pool), cmp.Compare(a.Unit, b.Unit))
 	})
-	format := Scale(slices.MaxFunc(shown, func(a, b ledger.Balance) int { return cmp.Compare(a.Used, b.Used) }).Used)
+	format := Scale(slices.MaxFunc(shown, func(a, b figures.Balance) int { return cmp.Compare(a.Used, b.Used) }).Used)
 	for len(shown) > 0 {
 		pool, unit, limited := shown[0].Pool, shown[0].Unit, false
 		used, left := make([]wb.Cell, 1+columns), make([]wb.Cell, 1+columns)

@@ -6,21 +6,21 @@ import (
 	"slices"
 
 	"corehours/internal/event"
-	"corehours/ledger"
+	"corehours/ledger/figures"
 	wb "corehours/reports/internal/workbook"
 )
 
 // member is one user's part of the statement.
 type member struct {
-	ledger.UserUse // over all pools; Amount and Premium only over those in the first pool's unit
-	pools          []event.Amount
+	figures.UserUse // over all pools; Amount and Premium only over those in the first pool's unit
+	pools           []event.Amount
 }
 
-func (s *Statement) members() (all []member, sum ledger.UserUse) {
+func (s *Statement) members() (all []member, sum figures.UserUse) {
 	unit, _ := s.oneUnit()
 	for _, u := range s.users {
 		if len(all) == 0 || all[len(all)-1].User != u.User {
-			all = append(all, member{ledger.UserUse{User: u.User}, make([]event.Amount, len(s.Pools))})
+			all = append(all, member{figures.UserUse{User: u.User}, make([]event.Amount, len(s.Pools))})
 		}
 		m, p := &all[len(all)-1], s.pool(u.Pool)
 		if m.pools[slices.Index(s.Pools, p)] = u.Amount; p.Unit != unit {
@@ -34,7 +34,7 @@ func (s *Statement) members() (all []member, sum ledger.UserUse) {
 }
 
 func (s *Statement) userWidth(least float64) float64 {
-	return wb.Fit(least, s.users, func(u ledger.UserUse) string { return u.User })
+	return wb.Fit(least, s.users, func(u figures.UserUse) string { return u.User })
 }
 
 func (s *Statement) usersSheet(b *wb.Book) {

@@ -1,4 +1,5 @@
-package ledger
+// Package query answers the SQL that staff write, and exports the views.
+package query
 
 import (
 	"cmp"
@@ -18,7 +19,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/duckdb/duckdb-go/v2"
 
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // selected makes a query a table expression, in which DuckDB takes nothing but one SELECT.
@@ -26,9 +28,9 @@ import (
 func selected(query string) string { return "query(" + duck.Quote(query) + ")" }
 
 // blame returns what is wrong with a query as it was typed, or else the failure itself.
-func (s *Snapshot) blame(query string, failure error) error {
+func blame(s *store.Snapshot, query string, failure error) error {
 	errWrites := errors.New("sql only reads, one SELECT at a time (a PIVOT needs its IN list); change the books with grant, refund, transfer or ingest")
-	return cmp.Or(s.db.Raw(func(conn any) error {
+	return cmp.Or(s.Conn.Raw(func(conn any) error {
 		// Unlike PrepareContext, this runs nothing.
 		statement, err := conn.(*duckdb.Conn).Prepare(query)
 		if err != nil {
@@ -56,16 +58,16 @@ const (
 )
 
 // Encode writes the result of one SELECT statement to w.
-func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, w io.Writer) (err error) {
+func Encode(ctx context.Context, s *store.Snapshot, query string, encoding Encoding, w io.Writer) (err error) {
 	from, columns := selected(query), "*"
 	if encoding != CSV {
-		if _, columns, err = s.describe(ctx, from, encoding); err != nil {
-			return s.blame(query, err)
+		if _, columns, err = describe(ctx, s, from, encoding); err != nil {
+			return blame(s, query, err)
 		}
 	}
-	path := filepath.Join(s.tempDir, "result")
-	if err := s.db.Exec(ctx, fmt.Sprintf("copy (select %s from %s) to %s (%s)", columns, from, duck.Quote(path), encoding)); err != nil {
-		return s.blame(query, err)
+	path := filepath.Join(s.TempDir, "result")
+	if err := s.Conn.Exec(ctx, fmt.Sprintf("copy (select %s from %s) to %s (%s)", columns, from, duck.Quote(path), encoding)); err != nil {
+		return blame(s, query, err)
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -77,12 +79,12 @@ func (s *Snapshot) Encode(ctx context.Context, query string, encoding Encoding, 
 
 // describe returns a result's Arrow schema, and the select list that gives it in an encoding, or with none as Arrow.
 // Left alone, Parquet would store a HUGEINT, the type of a sum, as floating point, and JSON would hold a bare NaN.
-func (s *Snapshot) describe(ctx context.Context, from string, encoding Encoding) (*arrow.Schema, string, error) {
-	columns, err := duck.All(ctx, s.db, func(c *column) []any { return []any{&c.Name, &c.Type} },
+func describe(ctx context.Context, s *store.Snapshot, from string, encoding Encoding) (*arrow.Schema, string, error) {
+	columns, err := duck.All(ctx, s.Conn, func(c *store.Column) []any { return []any{&c.Name, &c.Type} },
 		"select column_name, column_type from (describe from "+from+")")
 	fields, list := make([]arrow.Field, len(columns)), make([]string, len(columns))
 	for i, c := range columns {
-		kind, cast := s.arrowType(c.Type)
+		kind, cast := arrowType(s, c.Type)
 		value := fmt.Sprint("#", i+1)
 		switch {
 		case encoding == JSON && kind == arrow.PrimitiveTypes.Float64:
@@ -96,7 +98,7 @@ func (s *Snapshot) describe(ctx context.Context, from string, encoding Encoding)
 	return arrow.NewSchema(fields, nil), strings.Join(list, ", "), err
 }
 
-func (s *Snapshot) arrowType(name string) (kind arrow.DataType, cast string) {
+func arrowType(s *store.Snapshot, name string) (kind arrow.DataType, cast string) {
 	var decimal arrow.Decimal128Type
 	_, errDecimal := fmt.Sscanf(name+"\n", "DECIMAL(%d,%d)\n", &decimal.Precision, &decimal.Scale)
 	switch {
@@ -120,13 +122,13 @@ func (s *Snapshot) arrowType(name string) (kind arrow.DataType, cast string) {
 	return arrow.BinaryTypes.String, "::varchar"
 }
 
-// Query runs one SELECT statement, and gives its result as Arrow record batches: at least one, which may be empty.
+// Run runs one SELECT statement, and gives its result as Arrow record batches: at least one, which may be empty.
 // Lists, intervals and other rare types come as text.
-func (s *Snapshot) Query(ctx context.Context, query string, visit func(arrow.RecordBatch) error) error {
+func Run(ctx context.Context, s *store.Snapshot, query string, visit func(arrow.RecordBatch) error) error {
 	from := selected(query)
-	schema, columns, err := s.describe(ctx, from, "")
+	schema, columns, err := describe(ctx, s, from, "")
 	if err != nil {
-		return s.blame(query, err)
+		return blame(s, query, err)
 	}
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, schema)
 	targets := func(row *[]any) []any {
@@ -137,7 +139,7 @@ func (s *Snapshot) Query(ctx context.Context, query string, visit func(arrow.Rec
 		}
 		return pointers
 	}
-	err = duck.Each(ctx, s.db, targets, func(row *[]any) error {
+	err = duck.Each(ctx, s.Conn, targets, func(row *[]any) error {
 		for i, value := range *row {
 			appendValue(builder.Field(i), value)
 		}
@@ -175,9 +177,9 @@ func appendValue(to array.Builder, value any) {
 	}
 }
 
-// ListQuery returns a query that lists the views or, given the name of one, its columns.
-func ListQuery(view string) string {
-	columns := "(" + script("columns") + ") listed(view, about, name, type, comment)"
+// List returns a query that lists the views or, given the name of one, its columns.
+func List(view string) string {
+	columns := "(" + store.ColumnsQuery() + ") listed(view, about, name, type, comment)"
 	if view == "" {
 		return "select distinct view, about from " + columns + " order by 1"
 	}

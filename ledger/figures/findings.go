@@ -1,4 +1,4 @@
-package ledger
+package figures
 
 import (
 	"context"
@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Finding is a piece of advice, as in the findings view.
@@ -24,8 +25,8 @@ func (f *Finding) fields() []any {
 }
 
 // Findings returns the advice on one run, the largest first.
-func (b *Books) Findings(ctx context.Context, run StoredRun) ([]Finding, error) {
-	weighted, err := duck.Value[bool](ctx, b.db, "select count(distinct weight) > 1 from books.hardware")
+func Findings(ctx context.Context, b *store.DB, run StoredRun) ([]Finding, error) {
+	weighted, err := duck.Value[bool](ctx, b.Conn, "select count(distinct weight) > 1 from books.hardware")
 	if err != nil {
 		return nil, err
 	}
@@ -49,5 +50,5 @@ func (b *Books) Findings(ctx context.Context, run StoredRun) ([]Finding, error) 
 	if len(asked) == 0 {
 		return nil, nil
 	}
-	return duck.All(ctx, b.db, (*Finding).fields, strings.Join(asked, " union all ")+" order by stake desc, kind")
+	return duck.All(ctx, b.Conn, (*Finding).fields, strings.Join(asked, " union all ")+" order by stake desc, kind")
 }

@@ -1,4 +1,4 @@
-package ledger
+package query
 
 import (
 	"context"
@@ -8,7 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Exported counts the rows written for one view.
@@ -29,11 +30,11 @@ func Export(ctx context.Context, dir, out string, progress func(done, total int)
 	if target, err := filepath.EvalSymlinks(out); err == nil {
 		out = target
 	}
-	if found, err := os.ReadDir(out); !errors.Is(err, os.ErrNotExist) && (err != nil || len(found) > 0 && !exists(filepath.Join(out, exportMark))) {
+	if found, err := os.ReadDir(out); !errors.Is(err, os.ErrNotExist) && (err != nil || len(found) > 0 && !store.Exists(filepath.Join(out, exportMark))) {
 		return nil, fmt.Errorf("%s holds something other than an earlier export; name a new or empty folder", out)
 	}
 	draft, old := filepath.Join(filepath.Dir(out), "."+filepath.Base(out)+".part"), filepath.Join(filepath.Dir(out), "."+filepath.Base(out)+".old")
-	s, err := openSnapshot(ctx, dir, draft)
+	s, err := store.OpenSnapshotWriting(ctx, dir, draft)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +44,8 @@ func Export(ctx context.Context, dir, out string, progress func(done, total int)
 	}
 	views := []string{"node_events", "jobs", "job_events", "charges", "entries"}
 	for _, view := range views {
-		rows, err := duck.Value[int64](ctx, s.db, fmt.Sprintf("copy (%s) to %s (format parquet, compression zstd, partition_by (cluster, quarter), row_group_size 61440)",
-			strings.TrimSpace(script("export/"+view)), duck.Quote(filepath.Join(draft, view))))
+		rows, err := duck.Value[int64](ctx, s.Conn, fmt.Sprintf("copy (%s) to %s (format parquet, compression zstd, partition_by (cluster, quarter), row_group_size 61440)",
+			strings.TrimSpace(script(view)), duck.Quote(filepath.Join(draft, view))))
 		if err != nil {
 			return nil, err
 		}

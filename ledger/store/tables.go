@@ -1,14 +1,14 @@
-package ledger
+package store
 
 import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store/duck"
 )
 
 // This file gives each kind of event but runs its Arrow schema and its columns.
 
-var hardware = duck.Table[event.Node]{Name: "books.hardware", Columns: []duck.Column[event.Node]{
+var HardwareTable = duck.Table[event.Node]{Name: "books.hardware", Columns: []duck.Column[event.Node]{
 	duck.Text("cluster", func(n *event.Node) *string { return &n.Cluster }),
 	duck.Text("node", func(n *event.Node) *string { return &n.Name }),
 	duck.Int("from_time", func(n *event.Node) *calendar.Time { return &n.Since }),
@@ -21,7 +21,7 @@ var hardware = duck.Table[event.Node]{Name: "books.hardware", Columns: []duck.Co
 	duck.Text("gpu_type", func(n *event.Node) *string { return &n.GPUType }),
 }}
 
-var outages = duck.Table[event.Outage]{Name: "books.outages", Columns: []duck.Column[event.Outage]{
+var OutagesTable = duck.Table[event.Outage]{Name: "books.outages", Columns: []duck.Column[event.Outage]{
 	duck.Text("cluster", func(o *event.Outage) *string { return &o.Cluster }),
 	duck.Text("node", func(o *event.Outage) *string { return &o.Node }),
 	duck.Int("start", func(o *event.Outage) *calendar.Time { return &o.Start }),
@@ -30,38 +30,27 @@ var outages = duck.Table[event.Outage]{Name: "books.outages", Columns: []duck.Co
 	duck.Text("reason", func(o *event.Outage) *string { return &o.Reason }),
 }}
 
-type sampleRow struct {
+type SampleRow struct {
 	event.Sample
-	loadHundredths int64
+	LoadHundredths int64
 }
 
-var samples = duck.Table[sampleRow]{Name: "books.samples", Columns: []duck.Column[sampleRow]{
-	duck.Text("cluster", func(s *sampleRow) *string { return &s.Cluster }),
-	duck.Text("node", func(s *sampleRow) *string { return &s.Node }),
-	duck.Int("time", func(s *sampleRow) *calendar.Time { return &s.Time }),
-	duck.Text("state", func(s *sampleRow) *string { return &s.State }),
-	duck.Int("load_hundredths", func(s *sampleRow) *int64 { return &s.loadHundredths }),
-	duck.Int("cpus", func(s *sampleRow) *int64 { return &s.AllocCPUs }),
-	duck.Int("mem_mib", func(s *sampleRow) *int64 { return &s.AllocMemMiB }),
+var SamplesTable = duck.Table[SampleRow]{Name: "books.samples", Columns: []duck.Column[SampleRow]{
+	duck.Text("cluster", func(s *SampleRow) *string { return &s.Cluster }),
+	duck.Text("node", func(s *SampleRow) *string { return &s.Node }),
+	duck.Int("time", func(s *SampleRow) *calendar.Time { return &s.Time }),
+	duck.Text("state", func(s *SampleRow) *string { return &s.State }),
+	duck.Int("load_hundredths", func(s *SampleRow) *int64 { return &s.LoadHundredths }),
+	duck.Int("cpus", func(s *SampleRow) *int64 { return &s.AllocCPUs }),
+	duck.Int("mem_mib", func(s *SampleRow) *int64 { return &s.AllocMemMiB }),
 }}
 
-var associations = duck.Table[event.Association]{Name: "books.associations", Columns: []duck.Column[event.Association]{
+var AssociationsTable = duck.Table[event.Association]{Name: "books.associations", Columns: []duck.Column[event.Association]{
 	duck.Text("cluster", func(a *event.Association) *string { return &a.Cluster }),
 	duck.Text("account", func(a *event.Association) *string { return &a.Account }),
 	duck.Text("user_name", func(a *event.Association) *string { return &a.User }),
 	duck.Text("parent", func(a *event.Association) *string { return &a.Parent }),
 	duck.Int("shares", func(a *event.Association) *int64 { return &a.Shares }),
-}}
-
-var rejects = duck.Table[Reject]{Name: "books.rejects", Columns: []duck.Column[Reject]{
-	duck.Int("id", func(r *Reject) *int64 { return &r.ID }),
-	duck.Text("source", func(r *Reject) *string { return &r.Source }),
-	duck.Int("line", func(r *Reject) *int64 { return &r.Line }),
-	duck.Text("reason", func(r *Reject) *string { return &r.Reason }),
-	duck.Text("text", func(r *Reject) *string { return &r.Text }),
-	duck.Text("cluster", func(r *Reject) *string { return &r.Cluster }),
-	duck.Text("job_id", func(r *Reject) *string { return &r.JobID }),
-	duck.Int("submit", func(r *Reject) *calendar.Time { return &r.Submit }),
 }}
 
 // ClusterSpan is a time in one cluster's history.
@@ -77,6 +66,6 @@ var clusterSpanColumns = []duck.Column[ClusterSpan]{
 }
 
 var (
-	reach    = duck.Table[ClusterSpan]{Name: "books.reach", Columns: clusterSpanColumns}
-	coverage = duck.Table[ClusterSpan]{Name: "books.coverage", Columns: clusterSpanColumns}
+	ReachTable    = duck.Table[ClusterSpan]{Name: "books.reach", Columns: clusterSpanColumns}
+	CoverageTable = duck.Table[ClusterSpan]{Name: "books.coverage", Columns: clusterSpanColumns}
 )

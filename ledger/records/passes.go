@@ -1,11 +1,12 @@
-package ledger
+package records
 
 import (
 	"context"
 	"errors"
 
 	"corehours/internal/calendar"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // Pass is the record of one pass of the nightly job.
@@ -49,24 +50,24 @@ var collections = duck.Table[Collection]{Name: "books.collections", Columns: []d
 	duck.Text("failure", func(c *Collection) *string { return &c.Failure }),
 }}
 
-// RecordPass stores a pass, in place of any earlier record with its number.
-func (t *Tx) RecordPass(ctx context.Context, p Pass) error {
-	p.Failures, p.Warnings = storable(p.Failures), storable(p.Warnings)
+// AddPass stores a pass, in place of any earlier record with its number.
+func AddPass(ctx context.Context, db *store.DB, batch int64, p Pass) error {
+	p.Failures, p.Warnings = store.Storable(p.Failures), store.Storable(p.Warnings)
 	var rows []Collection
 	for _, c := range p.Collections {
-		c.pass, c.Failure = p.Number, storable(c.Failure)
+		c.pass, c.Failure = p.Number, store.Storable(c.Failure)
 		rows = append(rows, c)
 	}
-	if err := passes.Upsert(ctx, t.db, t.batch, 1, []Pass{p}); err != nil {
+	if err := passes.Upsert(ctx, db.Conn, batch, 1, []Pass{p}); err != nil {
 		return err
 	}
-	return collections.Upsert(ctx, t.db, t.batch, 2, rows)
+	return collections.Upsert(ctx, db.Conn, batch, 2, rows)
 }
 
 // Passes returns the passes of the nightly job, oldest first.
-func (b *Books) Passes(ctx context.Context) ([]Pass, error) {
-	all, err := passes.Select(ctx, b.db, live+" order by pass")
-	parts, errParts := collections.Select(ctx, b.db, live+" order by pass, cluster")
+func Passes(ctx context.Context, b *store.DB) ([]Pass, error) {
+	all, err := passes.Select(ctx, b.Conn, store.Live+" order by pass")
+	parts, errParts := collections.Select(ctx, b.Conn, store.Live+" order by pass, cluster")
 	for i := range all {
 		for ; len(parts) > 0 && parts[0].pass == all[i].Number; parts = parts[1:] {
 			all[i].Collections = append(all[i].Collections, parts[0])

@@ -1,4 +1,4 @@
-package ledger
+package figures
 
 import (
 	"context"
@@ -8,16 +8,17 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
-// Figures are what the statements of one quarter are made from, for all groups. Every sum is exact and every list
+// Quarter is what the statements of one quarter are made from, for all groups. Every sum is exact and every list
 // has a total order, so that the same books always give the same figures.
-type Figures struct {
+type Quarter struct {
 	Quarter  calendar.Quarter
 	Closed   calendar.Time // zero while it is open
 	Groups   []string      // those of the site file, and those with a balance in the quarter
-	Reach    []ClusterSpan
+	Reach    []store.ClusterSpan
 	Pools    []event.PoolTerms
 	Balances []Balance // of this quarter and the earlier ones
 
@@ -108,39 +109,39 @@ type Advice struct {
 	Finding
 }
 
-// Figures gathers a quarter's figures. Rewind first, for a closed quarter to show as it was closed.
+// OfQuarter gathers a quarter's figures. Rewind first, for a closed quarter to show as it was closed.
 // Only for staff are the findings that take a search of the whole cluster included.
-func (b *Books) Figures(ctx context.Context, q calendar.Quarter, forStaff bool) (*Figures, error) {
-	known, err := duck.Values[string](ctx, b.db, "select quarter from books.quarter_spans order by 1")
+func OfQuarter(ctx context.Context, b *store.DB, q calendar.Quarter, forStaff bool) (*Quarter, error) {
+	known, err := duck.Values[string](ctx, b.Conn, "select quarter from books.quarter_spans order by 1")
 	if err != nil {
 		return nil, err
 	} else if len(known) == 0 {
-		return nil, ErrNoSnapshot
+		return nil, store.ErrNoSnapshot
 	} else if !slices.Contains(known, q.String()) {
 		return nil, fmt.Errorf("the books have nothing for %s; they reach from %s to %s", q, known[0], known[len(known)-1])
 	}
-	f := &Figures{Quarter: q}
+	f := &Quarter{Quarter: q}
 	var errs [5]error
-	f.Closed, errs[0] = duck.Value[calendar.Time](ctx, b.db, "select coalesce(epoch(closed_time), 0)::bigint from quarters where quarter = ?", q.String())
-	f.Groups, errs[1] = duck.Values[string](ctx, b.db, `select group_name from books.groups where `+live+`
+	f.Closed, errs[0] = duck.Value[calendar.Time](ctx, b.Conn, "select coalesce(epoch(closed_time), 0)::bigint from quarters where quarter = ?", q.String())
+	f.Groups, errs[1] = duck.Values[string](ctx, b.Conn, `select group_name from books.groups where `+store.Live+`
 		union select group_name from books.exact_balances where quarter = $1
-		union select group_name from books.charges where `+live+` and quarter = $1 order by 1`, q.String())
+		union select group_name from books.charges where `+store.Live+` and quarter = $1 order by 1`, q.String())
 	f.Reach, errs[2] = b.Reach(ctx)
-	f.Balances, errs[3] = b.Balances(ctx)
-	f.Pools, errs[4] = pools.Select(ctx, b.db, live+" and quarter = ? order by pool", q.String())
+	f.Balances, errs[3] = Balances(ctx, b)
+	f.Pools, errs[4] = store.PoolsTable.Select(ctx, b.Conn, store.Live+" and quarter = ? order by pool", q.String())
 	f.Balances = slices.DeleteFunc(f.Balances, func(b Balance) bool { return b.Quarter > q })
-	return f, errors.Join(errors.Join(errs[:]...), b.gatherUse(ctx, f), b.gatherPostings(ctx, f), b.gatherAdvice(ctx, f, forStaff))
+	return f, errors.Join(errors.Join(errs[:]...), gatherUse(ctx, b, f), gatherPostings(ctx, b, f), gatherAdvice(ctx, b, f, forStaff))
 }
 
 // gather runs one of the queries in sql/statement, whose first parameter is the quarter.
-func gather[T any](ctx context.Context, b *Books, q calendar.Quarter, name string, into *[]T, fields func(*T) []any, args ...any) (err error) {
-	if *into, err = duck.All(ctx, b.db, fields, script("statement/"+name), append([]any{q.String()}, args...)...); err != nil {
+func gather[T any](ctx context.Context, b *store.DB, q calendar.Quarter, name string, into *[]T, fields func(*T) []any, args ...any) (err error) {
+	if *into, err = duck.All(ctx, b.Conn, fields, script("statement/"+name), append([]any{q.String()}, args...)...); err != nil {
 		return fmt.Errorf("cannot read the %s of %s: %w", name, q, err)
 	}
 	return nil
 }
 
-func (b *Books) gatherUse(ctx context.Context, f *Figures) error {
+func gatherUse(ctx context.Context, b *store.DB, f *Quarter) error {
 	return errors.Join(
 		gather(ctx, b, f.Quarter, "days", &f.Days, func(d *DayUse) []any { return []any{&d.Group, &d.Pool, &d.Day, &d.Amount} }),
 		gather(ctx, b, f.Quarter, "users", &f.Users, func(u *UserUse) []any {
@@ -154,7 +155,7 @@ func (b *Books) gatherUse(ctx context.Context, f *Figures) error {
 	)
 }
 
-func (b *Books) gatherPostings(ctx context.Context, f *Figures) error {
+func gatherPostings(ctx context.Context, b *store.DB, f *Quarter) error {
 	return errors.Join(
 		gather(ctx, b, f.Quarter, "postings", &f.Postings, func(p *Posting) []any {
 			return []any{&p.Group, &p.Pool, &p.Kind, duck.ScanQuarter(&p.Quarter), &p.Allocation, &p.Time, &p.Cluster, &p.JobID, &p.Partner, &p.Reason, &p.Amount}
@@ -165,9 +166,9 @@ func (b *Books) gatherPostings(ctx context.Context, f *Figures) error {
 	)
 }
 
-func (b *Books) gatherAdvice(ctx context.Context, f *Figures, forStaff bool) error {
+func gatherAdvice(ctx context.Context, b *store.DB, f *Quarter, forStaff bool) error {
 	var first, last int64
-	err := b.db.QueryRowContext(ctx, "select coalesce(min(run), 0), coalesce(max(run), 0) from books.charges where quarter = ?", f.Quarter.String()).Scan(&first, &last)
+	err := b.Conn.QueryRowContext(ctx, "select coalesce(min(run), 0), coalesce(max(run), 0) from books.charges where quarter = ?", f.Quarter.String()).Scan(&first, &last)
 	if err != nil {
 		return err
 	}
@@ -185,7 +186,7 @@ type Check struct {
 }
 
 // Checks measures the quality of a quarter's data.
-func (b *Books) Checks(ctx context.Context, q calendar.Quarter) (checks []Check, err error) {
+func Checks(ctx context.Context, b *store.DB, q calendar.Quarter) (checks []Check, err error) {
 	err = gather(ctx, b, q, "checks", &checks, func(c *Check) []any { return []any{&c.Name, &c.Count, &c.Effect, &c.Remedy} },
 		int(event.MemRounded|event.MemRequested), int(event.HourRepeated|event.EndCut))
 	return checks, err

@@ -1,4 +1,4 @@
-package ledger
+package store
 
 import (
 	"context"
@@ -9,78 +9,82 @@ import (
 	"time"
 
 	"corehours/internal/calendar"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store/duck"
 )
 
 // Snapshot is the published copy of the books. Reading it never blocks the writer, nor the reverse.
 type Snapshot struct {
-	*Books
+	*DB
 	Calendar  calendar.Calendar
 	Simulated bool
-	tempDir   string
+	TempDir   string
 }
 
 // ErrNoSnapshot says that nothing has been published yet.
 var ErrNoSnapshot = errors.New("nothing has been loaded yet; load an export with `corehours ingest FILE`, or collect one with `corehours nightly`")
 
-const readerMemoryMB = 600
+// The least memory that DuckDB is given.
+const (
+	readerMemoryMB = 600
+	WriterMemoryMB = 450
+)
 
 // OpenSnapshot opens the snapshot in a site's folder. No query on it can reach another file or the network.
 func OpenSnapshot(ctx context.Context, dir string) (*Snapshot, error) {
-	return openSnapshot(ctx, dir, "")
+	return OpenSnapshotWriting(ctx, dir, "")
 }
 
-// openSnapshot lets queries write to one folder, if it names any.
-func openSnapshot(ctx context.Context, dir string, writable string) (*Snapshot, error) {
-	path := filepath.Join(dir, snapshotName)
-	if !exists(path) {
+// OpenSnapshotWriting lets queries write to one folder, if it names any.
+func OpenSnapshotWriting(ctx context.Context, dir string, writable string) (*Snapshot, error) {
+	path := filepath.Join(dir, SnapshotName)
+	if !Exists(path) {
 		return nil, fmt.Errorf("there is no %s: %w", path, ErrNoSnapshot)
 	}
-	s, found, err := openCopy(ctx, path, writable)
-	if err != nil || found.current() {
+	s, found, err := OpenCopy(ctx, path, writable)
+	if err != nil || found.Current() {
 		return s, err
 	}
 	// Another version published it. Until the next writer has migrated the ledger, a reader migrates a copy of its own.
 	defer s.Close() // which unlinks the copy; it lasts while it is open
-	draft := filepath.Join(s.tempDir, snapshotName)
+	draft := filepath.Join(s.TempDir, SnapshotName)
 	if err := migrateCopy(ctx, path, draft, found); err != nil {
 		return nil, fmt.Errorf("%s was published by another version of corehours: %w\n`corehours reprice` brings it up to date", path, err)
 	}
-	migrated, _, err := openCopy(ctx, draft, writable)
+	migrated, _, err := OpenCopy(ctx, draft, writable)
 	return migrated, err
 }
 
-func migrateCopy(ctx context.Context, from, to string, found about) error {
-	if err := copyFile(from, to, 0o600); err != nil {
+func migrateCopy(ctx context.Context, from, to string, found About) error {
+	if err := CopyFile(from, to, 0o600); err != nil {
 		return err
 	}
-	db, err := duck.Open(ctx, to, duck.Options{TempDir: to + ".tmp", MemoryMB: writerMemoryMB})
+	db, err := duck.Open(ctx, to, duck.Options{TempDir: to + ".tmp", MemoryMB: WriterMemoryMB})
 	if err != nil {
 		return err
 	}
-	if err = (&Books{db: db}).migrate(ctx, found); err == nil {
+	if err = (&DB{Conn: db}).Migrate(ctx, found); err == nil {
 		err = db.Exec(ctx, "commit; checkpoint")
 	}
 	return errors.Join(err, db.Close())
 }
 
-func openCopy(ctx context.Context, path string, writable string) (_ *Snapshot, found about, err error) {
+func OpenCopy(ctx context.Context, path string, writable string) (_ *Snapshot, found About, err error) {
 	s := &Snapshot{}
-	if s.tempDir, err = os.MkdirTemp("", "corehours"); err != nil {
+	if s.TempDir, err = os.MkdirTemp("", "corehours"); err != nil {
 		return nil, found, err
 	}
-	db, err := duck.Open(ctx, path, duck.Options{ReadOnly: true, TempDir: s.tempDir, MemoryMB: readerMemoryMB})
+	db, err := duck.Open(ctx, path, duck.Options{ReadOnly: true, TempDir: s.TempDir, MemoryMB: readerMemoryMB})
 	if err != nil {
-		return nil, found, errors.Join(fmt.Errorf("cannot read %s: %w", path, err), os.RemoveAll(s.tempDir))
+		return nil, found, errors.Join(fmt.Errorf("cannot read %s: %w", path, err), os.RemoveAll(s.TempDir))
 	}
-	s.Books = &Books{db: db}
-	var last batch
-	if found, err = s.about(ctx); err == nil {
-		last, err = s.lastBatch(ctx)
+	s.DB = &DB{Conn: db}
+	var last Batch
+	if found, err = s.About(ctx); err == nil {
+		last, err = s.LastBatch(ctx)
 	}
 	if err == nil {
-		s.Simulated, s.Calendar.FirstMonth = found.simulated, last.firstMonth
-		s.Calendar.Zone, err = time.LoadLocation(last.zone)
+		s.Simulated, s.Calendar.FirstMonth = found.Simulated, last.FirstMonth
+		s.Calendar.Zone, err = time.LoadLocation(last.Zone)
 	}
 	if writable != "" {
 		err = errors.Join(err, db.Exec(ctx, "set allowed_directories = ["+duck.Quote(writable)+"]"))
@@ -95,14 +99,14 @@ func openCopy(ctx context.Context, path string, writable string) (_ *Snapshot, f
 }
 
 // Close lets go of the snapshot.
-func (s *Snapshot) Close() error { return errors.Join(s.db.Close(), os.RemoveAll(s.tempDir)) }
+func (s *Snapshot) Close() error { return errors.Join(s.Conn.Close(), os.RemoveAll(s.TempDir)) }
 
 // Rewind makes every later answer and view show the books as they stood when a quarter was closed.
 // For an open quarter they show the present.
 func (s *Snapshot) Rewind(ctx context.Context, q calendar.Quarter) (closed bool, err error) {
-	batches, err := duck.Values[int64](ctx, s.db, "select since from books.closings where quarter = ?", q.String())
+	batches, err := duck.Values[int64](ctx, s.Conn, "select since from books.closings where quarter = ?", q.String())
 	if err != nil || len(batches) == 0 {
-		return false, errors.Join(err, s.db.Exec(ctx, "reset variable as_of"))
+		return false, errors.Join(err, s.Conn.Exec(ctx, "reset variable as_of"))
 	}
-	return true, s.db.Exec(ctx, fmt.Sprintf("set variable as_of = %d", batches[0]))
+	return true, s.Conn.Exec(ctx, fmt.Sprintf("set variable as_of = %d", batches[0]))
 }

@@ -1,4 +1,4 @@
-package ledger
+package figures
 
 import (
 	"context"
@@ -7,7 +7,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // ChargedRun is a line of a statement: one charge, with what it takes to know its run.
@@ -44,9 +45,9 @@ type stretch struct {
 
 // EachChargedRun visits a quarter's charges for some groups, by group and then by time. Each call has runs of one group,
 // and may keep them.
-func (b *Books) EachChargedRun(ctx context.Context, q calendar.Quarter, groups []string, visit func([]ChargedRun) error) error {
-	all, err := duck.All(ctx, b.db, func(s *stretch) []any { return []any{&s.group, &s.hour, &s.rows} },
-		"select group_name, from_time // 3600, count(*) from books.charges where "+live+" and quarter = ? group by all order by 1, 2", q.String())
+func EachChargedRun(ctx context.Context, b *store.DB, q calendar.Quarter, groups []string, visit func([]ChargedRun) error) error {
+	all, err := duck.All(ctx, b.Conn, func(s *stretch) []any { return []any{&s.group, &s.hour, &s.rows} },
+		"select group_name, from_time // 3600, count(*) from books.charges where "+store.Live+" and quarter = ? group by all order by 1, 2", q.String())
 	if err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func (b *Books) EachChargedRun(ctx context.Context, q calendar.Quarter, groups [
 			rows += int(all[n].rows)
 		}
 		if n > 0 {
-			if err := b.readPage(ctx, q, all[0], all[n-1], rows, visit); err != nil {
+			if err := readPage(ctx, b, q, all[0], all[n-1], rows, visit); err != nil {
 				return err
 			}
 		}
@@ -67,9 +68,9 @@ func (b *Books) EachChargedRun(ctx context.Context, q calendar.Quarter, groups [
 	return nil
 }
 
-func (b *Books) readPage(ctx context.Context, q calendar.Quarter, first, last stretch, rows int, visit func([]ChargedRun) error) error {
+func readPage(ctx context.Context, b *store.DB, q calendar.Quarter, first, last stretch, rows int, visit func([]ChargedRun) error) error {
 	page := make([]ChargedRun, 0, rows)
-	err := duck.Each(ctx, b.db, (*ChargedRun).fields, func(r *ChargedRun) error { page = append(page, *r); return nil },
+	err := duck.Each(ctx, b.Conn, (*ChargedRun).fields, func(r *ChargedRun) error { page = append(page, *r); return nil },
 		script("statement/jobs"), q.String(), first.group, first.hour*3600, last.group, (last.hour+1)*3600)
 	for len(page) > 0 && err == nil {
 		n, _ := slices.BinarySearchFunc(page, page[0].Group+"\x00", func(r ChargedRun, next string) int { return strings.Compare(r.Group, next) })

@@ -1,4 +1,4 @@
-package ledger
+package records
 
 import (
 	"context"
@@ -6,7 +6,8 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
-	"corehours/ledger/internal/duck"
+	"corehours/ledger/store"
+	"corehours/ledger/store/duck"
 )
 
 // MailKind says what a message is.
@@ -60,19 +61,24 @@ func (d Delivery) String() string {
 }
 
 // Deliveries returns every attempt, in order.
-func (b *Books) Deliveries(ctx context.Context) ([]Delivery, error) {
-	return duck.All(ctx, b.db, func(d *Delivery) []any {
+func Deliveries(ctx context.Context, b *store.DB) ([]Delivery, error) {
+	return duck.All(ctx, b.Conn, func(d *Delivery) []any {
 		return []any{&d.Kind, duck.ScanQuarter(&d.Quarter), &d.Group, &d.Recipient, &d.Pool, &d.Threshold, &d.Funds, &d.Used, &d.Time, &d.State, &d.Detail}
 	}, "select kind, quarter, group_name, recipient, pool, threshold, funds, used, time, state, detail from books.attempts order by number")
 }
 
-// RecordDelivery makes a delivery's state last, at once. It is no change to the books, and is called outside of one.
-func (l *Ledger) RecordDelivery(ctx context.Context, d Delivery) error {
-	if err := l.opts.markUnpublished(); err != nil {
-		return err
-	}
-	return l.db.Exec(ctx, `insert into books.deliveries
-		select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
-		int64(d.Time), storable(whoAmI()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,
-		string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), storable(d.Detail))
+// Writer makes a write last at once, outside of any change to the books. *ledger.Ledger is one.
+type Writer interface {
+	WriteNow(write func(*store.DB) error) error
+}
+
+// AddDelivery makes a delivery's state last, at once.
+func AddDelivery(ctx context.Context, to Writer, d Delivery) error {
+	return to.WriteNow(func(db *store.DB) error {
+		return db.Conn.Exec(ctx, `insert into books.deliveries
+			select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries),
+				?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
+			int64(d.Time), store.Storable(store.Who()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,
+			string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), store.Storable(d.Detail))
+	})
 }
