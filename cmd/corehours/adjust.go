@@ -17,8 +17,6 @@ import (
 	"corehours/ledger/figures"
 )
 
-func init() { commands = append(commands, grantCommand, transferCommand) }
-
 // adjustment is what a grant and a transfer have in common.
 type adjustment struct {
 	groups  []string

@@ -24,9 +24,6 @@ type app struct {
 	sitePath       string
 }
 
-// commands holds a constructor for each command; each command's file adds its own.
-var commands []func(*app) *cobra.Command
-
 // The headings of the main help. A command names one as its GroupID.
 const (
 	groupStart     = "start"
@@ -80,7 +77,7 @@ nightly and send do all that they can, and exit with 1 if some of it failed.`,
 		&cobra.Group{ID: groupBooks, Title: "Keep the books:"},
 		&cobra.Group{ID: groupScheduler, Title: "Place and schedule:"},
 	)
-	for _, command := range commands {
+	for _, command := range commands() {
 		root.AddCommand(command(a))
 	}
 	return root

@@ -14,8 +14,6 @@ import (
 	"corehours/ledger"
 )
 
-func init() { commands = append(commands, backupCommand, restoreCommand) }
-
 func backupCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "backup FILE",

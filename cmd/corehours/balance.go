@@ -20,8 +20,6 @@ import (
 	"corehours/pricing"
 )
 
-func init() { commands = append(commands, balanceCommand) }
-
 func balanceCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "balance [GROUP...]",

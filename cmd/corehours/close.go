@@ -11,8 +11,6 @@ import (
 	"corehours/ledger"
 )
 
-func init() { commands = append(commands, closeCommand) }
-
 func closeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "close QUARTER",

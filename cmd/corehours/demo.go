@@ -15,8 +15,6 @@ import (
 	"corehours/internal/words"
 )
 
-func init() { commands = append(commands, demoCommand) }
-
 func demoCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "demo [DIR]",

@@ -14,8 +14,6 @@ import (
 	"corehours/pricing"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 // maxExplained keeps the id of a large array from filling the terminal.
 const maxExplained = 20
 

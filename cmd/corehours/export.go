@@ -11,8 +11,6 @@ import (
 	"corehours/ledger/query"
 )
 
-func init() { commands = append(commands, exportCommand) }
-
 func exportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "export --out DIR",

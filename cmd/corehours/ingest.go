@@ -18,8 +18,6 @@ import (
 	"corehours/internal/words"
 )
 
-func init() { commands = append(commands, ingestCommand) }
-
 func ingestCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "ingest FILE...",

@@ -18,8 +18,6 @@ import (
 	"corehours/internal/words"
 )
 
-func init() { commands = append(commands, initCommand) }
-
 func initCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init [FILE...]",

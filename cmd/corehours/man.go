@@ -5,8 +5,6 @@ import (
 	"github.com/spf13/cobra/doc"
 )
 
-func init() { commands = append(commands, manCommand) }
-
 func manCommand(*app) *cobra.Command {
 	return &cobra.Command{
 		Use:    "man DIR",

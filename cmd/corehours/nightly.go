@@ -21,8 +21,6 @@ import (
 	"corehours/internal/words"
 )
 
-func init() { commands = append(commands, nightlyCommand) }
-
 func nightlyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "nightly",

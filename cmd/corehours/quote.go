@@ -20,8 +20,6 @@ import (
 	"corehours/scheduler/cluster"
 )
 
-func init() { commands = append(commands, quoteCommand) }
-
 type quoteFlags struct{ slurmConf, cluster, running, down string }
 
 func quoteCommand(a *app) *cobra.Command {

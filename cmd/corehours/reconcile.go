@@ -22,8 +22,6 @@ import (
 	"corehours/ledger/store"
 )
 
-func init() { commands = append(commands, reconcileCommand) }
-
 // reconciler holds what both ways of reconciling need.
 type reconciler struct {
 	*app

@@ -16,8 +16,6 @@ import (
 	"corehours/ledger/store"
 )
 
-func init() { commands = append(commands, refundCommand) }
-
 func refundCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "refund JOB",

@@ -13,8 +13,6 @@ import (
 	"corehours/ledger/records"
 )
 
-func init() { commands = append(commands, rejectsCommand, dismissCommand) }
-
 func rejectsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rejects",

@@ -17,8 +17,6 @@ import (
 	"corehours/scheduler/cluster"
 )
 
-func init() { commands = append(commands, replayCommand) }
-
 // replayRun is one run of the replay command: its flags, then what it has read.
 type replayRun struct {
 	*app

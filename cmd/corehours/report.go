@@ -15,8 +15,6 @@ import (
 	"corehours/reports"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 func reportCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report [GROUP...]",

@@ -8,8 +8,6 @@ import (
 	"corehours/internal/app/books"
 )
 
-func init() { commands = append(commands, repriceCommand) }
-
 func repriceCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "reprice",

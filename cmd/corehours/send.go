@@ -16,8 +16,6 @@ import (
 	"corehours/reports"
 )
 
-func init() { commands = append(commands, sendCommand) }
-
 func sendCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "send [GROUP...]",

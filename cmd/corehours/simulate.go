@@ -21,8 +21,6 @@ import (
 	"corehours/scheduler/cluster"
 )
 
-func init() { commands = append(commands, simulateCommand) }
-
 // simulateRun is one run of the simulate command: its flags, then what its stages find.
 type simulateRun struct {
 	*app

@@ -22,8 +22,6 @@ import (
 	"corehours/ledger/store"
 )
 
-func init() { commands = append(commands, sqlCommand) }
-
 var (
 	textFormats   = []string{"table", "csv", "json"}
 	binaryFormats = []string{"xlsx", "parquet", "arrow"}

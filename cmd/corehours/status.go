@@ -11,8 +11,6 @@ import (
 	"corehours/internal/words"
 )
 
-func init() { commands = append(commands, statusCommand) }
-
 func statusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "status",

@@ -13,8 +13,6 @@ import (
 	"corehours/ledger"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 func verifyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "verify",
