@@ -14,7 +14,7 @@ func charged(runs []event.Run) []event.Run {
 	runs = slices.Clone(runs)
 	for i := range runs {
 		r := &runs[i]
-		r.Cluster, r.Constraints, r.Reservation, r.Doubts = "", "", "", 0
+		r.Cluster, r.Constraints, r.Reservation, r.Unsure = "", "", "", 0
 		r.CPUMillis, r.MaxRSSKiB, r.Tasks = 0, 0, 0
 		if r.Unfinished {
 			r.End, r.Suspended = 0, 0
@@ -72,7 +72,7 @@ func TestRecordedRuns(t *testing.T) {
 	if run := got.run(t, "19"); run.Allocated != (event.Resources{Nodes: 1, CPUs: 4, MemMiB: 16384, GPUs: 2}) {
 		t.Errorf("typed GPUs: %+v", run.Allocated)
 	}
-	if run := got.run(t, "23"); run.Doubts != event.MemRounded || !got.warns("--noconvert") {
+	if run := got.run(t, "23"); run.Unsure != event.MemRounded || !got.warns("--noconvert") {
 		t.Errorf("rounded memory: %+v, warnings %q", run, got.Warnings)
 	}
 }
@@ -94,7 +94,7 @@ func TestOnlyTheEdgeOfAWindowIsDoubted(t *testing.T) {
 	} {
 		var cut []string
 		for _, run := range read(t, recorded(t, name)).runs {
-			if run.Doubts&event.EndCut != 0 {
+			if run.Unsure&event.EndCut != 0 {
 				cut = append(cut, run.JobID)
 			}
 		}
@@ -127,12 +127,12 @@ func TestLocalTimesAcrossTheAutumnChange(t *testing.T) {
 	denver := recorded(t, "sacct-short-P-X-denver.txt")
 	got := readWith(t, denver, ingest.Options{Zone: zone(t, "America/Denver")})
 	for i, run := range got.runs {
-		sure := run.Doubts&event.HourRepeated == 0
+		sure := run.Unsure&event.HourRepeated == 0
 		if truth := want.runs[i]; sure && (run.Submit != truth.Submit || run.Start != truth.Start || run.End != truth.End) {
 			t.Errorf("got %+v, want %+v", run, truth)
 		}
 	}
-	if got.run(t, "76").Doubts != 0 || got.run(t, "77").Doubts != event.HourRepeated || got.warns("time zone") {
+	if got.run(t, "76").Unsure != 0 || got.run(t, "77").Unsure != event.HourRepeated || got.warns("time zone") {
 		t.Errorf("Elapsed settles job 76 and nothing settles 77; warnings %q", got.Warnings)
 	}
 	wrong := read(t, denver)

@@ -18,7 +18,7 @@ func TestWhatTheTimesOfARecordMean(t *testing.T) {
 		state, submit, start, end, elapsed, suspended string
 
 		seconds calendar.Seconds
-		doubts  event.Doubt
+		doubts  event.Uncertainty
 		says    string // part of a warning or of the reason for a reject
 	}{
 		{"suspended", "COMPLETED", "02-02T00:00", "02-02T00:00", "02-02T05:00", "7200", "03:00:00", 7200, 0, ""},
@@ -64,8 +64,8 @@ func TestWhatTheTimesOfARecordMean(t *testing.T) {
 				return
 			}
 			run := got.run(t, "1")
-			if run.RunSeconds() != c.seconds || run.Doubts != c.doubts || !got.warns(c.says) || c.says == "" && got.Warnings != nil {
-				t.Errorf("%d seconds, doubts %b, warnings %q", run.RunSeconds(), run.Doubts, got.Warnings)
+			if run.RunSeconds() != c.seconds || run.Unsure != c.doubts || !got.warns(c.says) || c.says == "" && got.Warnings != nil {
+				t.Errorf("%d seconds, doubts %b, warnings %q", run.RunSeconds(), run.Unsure, got.Warnings)
 			}
 		})
 	}
@@ -89,7 +89,7 @@ func TestEachAppendedWindowHasItsOwnEdge(t *testing.T) {
 	got := read(t, lines(
 		header, "1"+who+"COMPLETED|2026-02-02T08:00:00|2026-02-02T23:00:00|2026-02-03T00:00:00|3600"+where,
 		header, "1"+who+"COMPLETED|2026-02-02T08:00:00|2026-02-03T00:00:00|2026-02-03T01:00:00|3600"+where))
-	if doubts := []event.Doubt{got.runs[0].Doubts, got.runs[1].Doubts}; !slices.Equal(doubts, []event.Doubt{event.EndCut, 0}) {
+	if doubts := []event.Uncertainty{got.runs[0].Unsure, got.runs[1].Unsure}; !slices.Equal(doubts, []event.Uncertainty{event.EndCut, 0}) {
 		t.Errorf("doubts %v", doubts)
 	}
 }
@@ -119,7 +119,7 @@ func TestResourcesWithoutAllocTRES(t *testing.T) {
 			if len(got.rejects) != 1 || len(got.runs) != 0 {
 				t.Errorf("%s is not set aside: %+v", cells, got)
 			}
-		} else if run := got.run(t, "1"); run.Allocated != want || run.Doubts&event.MemRequested == 0 {
+		} else if run := got.run(t, "1"); run.Allocated != want || run.Unsure&event.MemRequested == 0 {
 			t.Errorf("%s: %+v", cells, run)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	runLabels    = duck.NewLabels("books.run_labels", "cluster", "state", "account", "user_name", "partition", "qos", "reservation", "constraints")
+	runLabels = duck.NewLabels("books.run_labels",
+		"cluster", "state", "account", "user_name", "partition", "qos", "reservation", "constraints", "gpu_type", "wckey")
 	chargeLabels = duck.NewLabels("books.charge_labels", "quarter", "group_name", "pool", "driver", "rule")
 )
 
@@ -20,7 +21,8 @@ func (t *Tx) recallLabels(ctx context.Context) error {
 
 func (t *Tx) labelRun(r *store.RunRow) {
 	r.SetJob(r.JobID, r.JobIDRaw)
-	r.Label = t.runLabels.Number(r.Cluster, string(r.State), r.Account, r.User, r.Partition, r.QOS, r.Reservation, r.Constraints)
+	r.Label = t.runLabels.Number(r.Cluster, string(r.State), r.Account, r.User, r.Partition, r.QOS,
+		r.Reservation, r.Constraints, r.GPUType, r.WCKey)
 }
 
 func (t *Tx) runInsertions(labelled []store.RunRow) []duck.Insertion {

@@ -60,7 +60,7 @@ func (x *runIndex) find(r *event.Run) (int, bool) {
 	}
 	if twin, repeated := x.cal.Twin(r.Submit); repeated {
 		i, ok := x.findAt(r, twin)
-		return i, ok && (r.Doubts|x.rows[i].Doubts)&event.HourRepeated != 0
+		return i, ok && (r.Unsure|x.rows[i].Unsure)&event.HourRepeated != 0
 	}
 	return 0, false
 }
@@ -118,7 +118,7 @@ func (l *loader) merge(record, known *store.RunRow) {
 }
 
 func sameRun(a, b event.Run) bool {
-	a.Doubts = b.Doubts
+	a.Unsure = b.Unsure
 	return a == b
 }
 

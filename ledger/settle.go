@@ -145,7 +145,7 @@ func (t *Tx) postAmounts(ctx context.Context, entries []event.Allotment) error {
 // period gathers what allotments depend on. It spans the given quarter too, if there is one.
 func readPeriod(ctx context.Context, b *store.DB, cal calendar.Calendar, also calendar.Quarter) (p event.Period, err error) {
 	quarters, errQuarters := b.Quarters(ctx, script("quarters_spanned"))
-	spans, errReach := b.Reach(ctx)
+	spans, errReach := b.RecordedSpans(ctx)
 	for _, s := range spans {
 		quarters = append(quarters, cal.Quarter(s.From), cal.Quarter(s.Until-1))
 	}

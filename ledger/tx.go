@@ -92,7 +92,7 @@ func (t *Tx) begin(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
-	spans, errReach := t.Reach(ctx)
+	spans, errReach := t.RecordedSpans(ctx)
 	for _, s := range spans {
 		t.reach[s.Cluster], t.latest = s.Span, max(t.latest, s.Until)
 	}

@@ -126,7 +126,7 @@ func leastHoldings(state *alloc.State, run *event.Run) (_ []cluster.Holding, too
 		slack.MemMiB += sizes[i].MemMiB
 		slack.GPUs += int64(sizes[i].GPUs)
 	}
-	memoryKnown := run.Doubts&(event.MemRounded|event.MemRequested) == 0 &&
+	memoryKnown := run.Unsure&(event.MemRounded|event.MemRequested) == 0 &&
 		!slices.ContainsFunc(sizes, func(size alloc.Resources) bool { return size.MemMiB <= 1 })
 	for i, size := range sizes {
 		h := &holdings[i]

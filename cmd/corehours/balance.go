@@ -60,7 +60,7 @@ func balances(ctx context.Context, s *store.Snapshot, groups []string, q calenda
 			return nil, 0, err
 		}
 	}
-	spans, err := s.Reach(ctx)
+	spans, err := s.RecordedSpans(ctx)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -166,7 +166,7 @@ func (r *reconciler) fromSlurm(ctx context.Context, span calendar.Span) (bridges
 
 // ask reconciles the whole hours of a span that the books reach, since sreport knows no smaller part.
 func (r *reconciler) ask(ctx context.Context, c site.Cluster, span calendar.Span) (reconcile.Bridge, error) {
-	reach, err := r.snap.Reach(ctx)
+	reach, err := r.snap.RecordedSpans(ctx)
 	if err != nil {
 		return reconcile.Bridge{}, err
 	}

@@ -9,14 +9,17 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"corehours/ledger/store"
 )
 
 // TestReleasedLedgersOpenWhole asks a ledger of each released format what its views showed then:
 // through the old snapshot, and again once a writer has migrated it.
 func TestReleasedLedgersOpenWhole(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testdataDir, "ledgers", "*.duckdb.gz"))
-	if formats, _ := os.ReadDir(filepath.Join(testdataDir, "..", "ledger", "store", "sql", "schema")); len(paths) == 0 || len(paths) != len(formats) {
-		t.Fatalf("%d ledgers are kept for %d formats", len(paths), len(formats))
+	released := store.Format() - 1 // the newest format is still being written
+	if len(paths) < released {
+		t.Fatalf("%d ledgers are kept for %d released formats", len(paths), released)
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {

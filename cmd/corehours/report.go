@@ -60,7 +60,7 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 
 // quarterReached is the latest quarter that any cluster's records reach.
 func quarterReached(ctx context.Context, s *store.Snapshot) (q calendar.Quarter, err error) {
-	spans, err := s.Reach(ctx)
+	spans, err := s.RecordedSpans(ctx)
 	for _, span := range spans {
 		q = max(q, s.Calendar.Quarter(span.Until-1))
 	}

@@ -19,7 +19,18 @@ type Node struct {
 	Weight   int64
 	Features string // comma-separated
 	GPUType  string
+	Presence Presence
 }
+
+// Presence says when a node is part of its cluster.
+type Presence string
+
+// The kinds of presence. Ledgers keep these words.
+const (
+	Normal Presence = ""
+	Future Presence = "future" // State=FUTURE: named in slurm.conf, but not there yet
+	Cloud  Presence = "cloud"  // State=CLOUD: there only while it runs jobs
+)
 
 // Hardware is what a price depends on.
 type Hardware struct {
@@ -27,6 +38,8 @@ type Hardware struct {
 	CPUs   int64 // what Slurm can allocate, threads or cores, net of those reserved
 	MemMiB int64 // RealMemory net of MemSpecLimit; 1 where it is unset
 	GPUs   int64
+	Shards int64 // gres/shard, over all its GPUs
+	MPS    int64 // gres/mps, over all its GPUs
 }
 
 // TracksMemory is false where RealMemory was left at Slurm's default.

@@ -21,12 +21,12 @@ const (
 	Unknown   State = "UNKNOWN" // of a run that has ended, where the source gives no state
 )
 
-// Doubt marks the parts of a record that its source left uncertain, so that a surer record of the run can win.
-type Doubt uint8
+// Uncertainty marks the parts of a record that its source left uncertain, so that a surer record of the run can win.
+type Uncertainty uint8
 
 const (
 	// MemRounded is memory printed with decimals, such as 1.00T, by an export without --noconvert.
-	MemRounded Doubt = 1 << iota
+	MemRounded Uncertainty = 1 << iota
 	// MemRequested is memory taken from ReqMem, because the record has no AllocTRES.
 	MemRequested
 	// HourRepeated is a Submit or Start in the repeated autumn hour that nothing else settles. The earlier reading is given.
@@ -56,7 +56,7 @@ type Run struct {
 
 	Account, User, Partition, QOS string
 	Name, Reservation             string
-	Constraints                   string
+	Constraints, WCKey            string
 
 	Submit, Eligible calendar.Time
 	Start            calendar.Time // as recorded; zero for a run that never held a node
@@ -69,12 +69,17 @@ type Run struct {
 	Allocated Resources // zero for a run that never started
 	Requested Resources
 
+	// The rest of AllocTRES.
+	GPUType     string // comma-separated, if the run held several types
+	Billing     int64
+	Shards, MPS int64 // gres/shard and gres/mps, over all nodes
+
 	// What the steps measured. Zero means not measured.
 	CPUMillis int64 // TotalCPU
 	MaxRSSKiB int64 // the largest task of any step
 	Tasks     int64 // the most tasks that measured steps had at once, counted in tasks of that size
 
-	Doubts Doubt
+	Unsure Uncertainty
 }
 
 // Started reports whether the run ever held nodes.

@@ -126,7 +126,7 @@ func OfQuarter(ctx context.Context, b *store.DB, q calendar.Quarter, forStaff bo
 	f.Groups, errs[1] = duck.Values[string](ctx, b.Conn, `select group_name from books.groups where `+store.Live+`
 		union select group_name from books.exact_balances where quarter = $1
 		union select group_name from books.charges where `+store.Live+` and quarter = $1 order by 1`, q.String())
-	f.Reach, errs[2] = b.Reach(ctx)
+	f.Reach, errs[2] = b.RecordedSpans(ctx)
 	f.Balances, errs[3] = Balances(ctx, b)
 	f.Pools, errs[4] = store.PoolsTable.Select(ctx, b.Conn, store.Live+" and quarter = ? order by pool", q.String())
 	f.Balances = slices.DeleteFunc(f.Balances, func(b Balance) bool { return b.Quarter > q })

@@ -44,9 +44,9 @@ func (b *DB) Outages(ctx context.Context, span calendar.Span) ([]event.Outage, e
 	return OutagesTable.Select(ctx, b.Conn, Live+" and start < ? and (finish = 0 or finish > ?) order by start, cluster, node", int64(span.Until), int64(span.From))
 }
 
-// Reach returns, for each cluster, the time that its records reach over.
-func (b *DB) Reach(ctx context.Context) ([]ClusterSpan, error) {
-	return ReachTable.Select(ctx, b.Conn, Live+" order by cluster")
+// RecordedSpans returns, for each cluster, the time from its first job record to its last.
+func (b *DB) RecordedSpans(ctx context.Context) ([]ClusterSpan, error) {
+	return RecordedSpansTable.Select(ctx, b.Conn, Live+" order by cluster")
 }
 
 // Quarters answers a query for one column of them.

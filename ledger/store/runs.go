@@ -62,6 +62,9 @@ var runValues = []duck.Column[RunRow]{
 	duck.Int("cpus", func(r *RunRow) *int64 { return &r.Allocated.CPUs }),
 	duck.Int("mem_mib", func(r *RunRow) *int64 { return &r.Allocated.MemMiB }),
 	duck.Int("gpus", func(r *RunRow) *int64 { return &r.Allocated.GPUs }),
+	duck.Int("billing", func(r *RunRow) *int64 { return &r.Billing }),
+	duck.Int("shards", func(r *RunRow) *int64 { return &r.Shards }),
+	duck.Int("mps", func(r *RunRow) *int64 { return &r.MPS }),
 	duck.Int("req_nodes", func(r *RunRow) *int64 { return &r.Requested.Nodes }),
 	duck.Int("req_cpus", func(r *RunRow) *int64 { return &r.Requested.CPUs }),
 	duck.Int("req_mem_mib", func(r *RunRow) *int64 { return &r.Requested.MemMiB }),
@@ -69,7 +72,7 @@ var runValues = []duck.Column[RunRow]{
 	duck.Int("cpu_millis", func(r *RunRow) *int64 { return &r.CPUMillis }),
 	duck.Int("max_rss_kib", func(r *RunRow) *int64 { return &r.MaxRSSKiB }),
 	duck.Int("tasks", func(r *RunRow) *int64 { return &r.Tasks }),
-	duck.Int("doubts", func(r *RunRow) *event.Doubt { return &r.Doubts }),
+	duck.Int("doubts", func(r *RunRow) *event.Uncertainty { return &r.Unsure }),
 	duck.Text("windows", func(r *RunRow) *string { return &r.Windows }),
 }
 
@@ -84,6 +87,8 @@ var RunsTable = duck.Table[RunRow]{Name: "books.runs", Columns: slices.Concat(ru
 	duck.Text("qos", func(r *RunRow) *string { return &r.QOS }),
 	duck.Text("reservation", func(r *RunRow) *string { return &r.Reservation }),
 	duck.Text("constraints", func(r *RunRow) *string { return &r.Constraints }),
+	duck.Text("gpu_type", func(r *RunRow) *string { return &r.GPUType }),
+	duck.Text("wckey", func(r *RunRow) *string { return &r.WCKey }),
 })}
 
 var RunRows = duck.Table[RunRow]{

@@ -19,6 +19,9 @@ var HardwareTable = duck.Table[event.Node]{Name: "books.hardware", Columns: []du
 	duck.Int("weight", func(n *event.Node) *int64 { return &n.Weight }),
 	duck.Text("features", func(n *event.Node) *string { return &n.Features }),
 	duck.Text("gpu_type", func(n *event.Node) *string { return &n.GPUType }),
+	duck.Int("shards", func(n *event.Node) *int64 { return &n.Shards }),
+	duck.Int("mps", func(n *event.Node) *int64 { return &n.MPS }),
+	duck.Text("presence", func(n *event.Node) *event.Presence { return &n.Presence }),
 }}
 
 var OutagesTable = duck.Table[event.Outage]{Name: "books.outages", Columns: []duck.Column[event.Outage]{
@@ -66,6 +69,6 @@ var clusterSpanColumns = []duck.Column[ClusterSpan]{
 }
 
 var (
-	ReachTable    = duck.Table[ClusterSpan]{Name: "books.reach", Columns: clusterSpanColumns}
-	CoverageTable = duck.Table[ClusterSpan]{Name: "books.coverage", Columns: clusterSpanColumns}
+	RecordedSpansTable = duck.Table[ClusterSpan]{Name: "books.reach", Columns: clusterSpanColumns}
+	CoverageTable      = duck.Table[ClusterSpan]{Name: "books.coverage", Columns: clusterSpanColumns}
 )

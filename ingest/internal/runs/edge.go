@@ -108,7 +108,7 @@ func (e *edge) holds(run *event.Run) bool {
 func (e *edge) release(cut bool) error {
 	for i := range e.held {
 		if cut {
-			e.held[i].Doubts |= event.EndCut
+			e.held[i].Unsure |= event.EndCut
 		}
 		if err := e.src.Emit(&e.held[i]); err != nil {
 			return err

@@ -44,7 +44,7 @@ func (x *Export) Add(r *Record) (fault, err error) {
 		if run.Account == "" {
 			x.src.Warnings.At(r.Line, "the job has no account, so no group can be told from it")
 		}
-		if run.Doubts&event.MemRounded != 0 {
+		if run.Unsure&event.MemRounded != 0 {
 			x.src.Warnings.At(r.Line, "memory is printed with decimals and may be rounded; export with --noconvert for exact charges")
 		}
 	}

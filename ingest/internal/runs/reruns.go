@@ -50,7 +50,7 @@ func (d *reruns) observe(r *Record) {
 		d.suspect(this)
 	}
 	// Ids are given in order of submission, except to array tasks, and a requeue keeps the id but resets Submit.
-	if run.JobID == run.JobIDRaw && id != 0 && run.Doubts&event.HourRepeated == 0 {
+	if run.JobID == run.JobIDRaw && id != 0 && run.Unsure&event.HourRepeated == 0 {
 		d.shown = id == d.previous.id && run.Submit != d.previous.submit
 		d.compare(d.previous, this)
 		d.compare(this, d.previous)

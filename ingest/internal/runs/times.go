@@ -43,12 +43,12 @@ func (x *Export) settle(r *Record) error {
 		if err := r.checkNeverStarted(); err != nil {
 			return err
 		}
-		run.NodeList, run.Allocated, run.Doubts = "", event.Resources{}, 0
+		run.NodeList, run.Allocated, run.Unsure = "", event.Resources{}, 0
 		if !run.Unfinished {
 			run.End = r.End.Early
 		}
 		if r.Submit.Early != r.Submit.Late {
-			run.Doubts = event.HourRepeated
+			run.Unsure = event.HourRepeated
 		}
 		return nil
 	}
@@ -60,7 +60,7 @@ func (x *Export) settle(r *Record) error {
 		run.Submit = r.Submit.Late // a job is not resized before it starts
 	}
 	if run.Unfinished && r.LimitUnknown {
-		run.Doubts |= event.LimitUnknown
+		run.Unsure |= event.LimitUnknown
 	}
 	if !r.End.Known() {
 		x.extend(r)
@@ -79,15 +79,15 @@ func (r *Record) chooseReadings() {
 			switch misfit := r.misfit(other[0], other[1]); {
 			case misfit < least:
 				least, run.Start, run.End = misfit, other[0], other[1]
-				run.Doubts &^= event.HourRepeated
+				run.Unsure &^= event.HourRepeated
 			case misfit == least && other[0] != run.Start:
-				run.Doubts |= event.HourRepeated
+				run.Unsure |= event.HourRepeated
 			}
 		}
 	}
 	mayBeResize := r.Submit.Early > run.Start || run.Start != r.Start.Early && (r.Submit.Late <= run.End || !r.End.Known())
 	if r.Submit.Early != r.Submit.Late && (r.Submit.Late <= run.Start || mayBeResize) {
-		run.Doubts |= event.HourRepeated
+		run.Unsure |= event.HourRepeated
 	}
 }
 
@@ -122,7 +122,7 @@ func (x *Export) extend(r *Record) {
 		return
 	}
 	if r.Suspended == Absent {
-		run.Doubts |= event.SuspensionOutside
+		run.Unsure |= event.SuspensionOutside
 	}
 	run.End = run.Start.Add(r.Elapsed + run.Suspended)
 	if run.End < run.Submit { // resized, with Elapsed counted from then
@@ -170,7 +170,7 @@ func (x *Export) reconcile(r *Record) error {
 
 func (x *Export) checkWithoutElapsed(r *Record) {
 	if r.Suspended == Absent {
-		r.Run.Doubts |= event.SuspensionInside
+		r.Run.Unsure |= event.SuspensionInside
 	}
 	if r.Start.Early != r.Start.Late || r.End.Early != r.End.Late {
 		x.src.Warnings.At(r.Line, "a run starts or ends in the hour that the clock repeats, and may be charged an hour off; export ElapsedRaw too")

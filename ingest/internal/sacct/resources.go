@@ -18,7 +18,7 @@ func (r *reader) decodeResources(row *table.Row) error {
 		return fmt.Errorf("AllocTRES: %w", err)
 	}
 	if run.Allocated = got.Total(); got.MemRounded {
-		run.Doubts |= event.MemRounded
+		run.Unsure |= event.MemRounded
 	}
 	if requested == allocated && requested != "" {
 		run.Requested = run.Allocated
@@ -79,7 +79,7 @@ func (r *reader) countCPUs(row *table.Row) (err error) {
 // takeRequestedMemory lets the request stand in for an allocation that the record lacks.
 func (r *reader) takeRequestedMemory(row *table.Row) error {
 	run := &r.record.Run
-	run.Doubts |= event.MemRequested
+	run.Unsure |= event.MemRequested
 	text := row.Cell(r.at.reqMem)
 	if text == "" {
 		run.Allocated.MemMiB = run.Requested.MemMiB
@@ -91,7 +91,7 @@ func (r *reader) takeRequestedMemory(row *table.Row) error {
 		return fmt.Errorf("ReqMem: %w", err)
 	}
 	if run.Allocated.MemMiB = mib; rounded {
-		run.Doubts |= event.MemRounded
+		run.Unsure |= event.MemRounded
 	}
 	if run.Requested.MemMiB == 0 {
 		run.Requested.MemMiB = mib

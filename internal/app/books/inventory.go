@@ -48,8 +48,17 @@ func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calend
 }
 
 // inventoryDigest is kept in the books, to tell whether a slurm.conf has changed.
+// What format 1 did not keep counts only where it is set, so that an upgrade alone loads no inventory again.
 func inventoryDigest(nodes []event.Node) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, nodes)))
+	texts := make([]string, len(nodes))
+	for i, n := range nodes {
+		texts[i] = fmt.Sprintf("{%s %s %v {%d %d %d %d} %d %s %s}",
+			n.Cluster, n.Name, n.Since, n.Cores, n.CPUs, n.MemMiB, n.GPUs, n.Weight, n.Features, n.GPUType)
+		if n.Shards != 0 || n.MPS != 0 || n.Presence != event.Normal {
+			texts[i] += fmt.Sprintf("{%d %d %s}", n.Shards, n.MPS, n.Presence)
+		}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, texts)))
 }
 
 // CheckInventories warns where a dated inventory has displaced a cluster's own slurm_conf.

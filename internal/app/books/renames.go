@@ -17,7 +17,7 @@ func (w Writer) checkNames(ctx context.Context, b *store.DB) error {
 	if err != nil || text == "" || text == w.Site.Text || w.Simulated {
 		return err
 	}
-	reach, err := b.Reach(ctx)
+	reach, err := b.RecordedSpans(ctx)
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, erro
 
 // admitSimulated lets a simulation's sacct text into books that are empty or began with such text, and so hold no real bill.
 func (s *Session) admitSimulated(ctx context.Context, name string) error {
-	reach, err := s.Reach(ctx)
+	reach, err := s.RecordedSpans(ctx)
 	if err != nil {
 		return err
 	}

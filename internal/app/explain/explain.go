@@ -100,7 +100,7 @@ func (p *Page) record() {
 		resources += ", " + words.Count(r.Allocated.GPUs, "GPU")
 	}
 	p.line("Held", resources+" on "+r.NodeList)
-	if r.Doubts&event.MemRequested != 0 && r.Allocated.MemMiB > 0 {
+	if r.Unsure&event.MemRequested != 0 && r.Allocated.MemMiB > 0 {
 		p.line("", "the memory is what it asked for, since the export had no AllocTRES")
 	}
 	if r.Allocated.Nodes > 1 {

@@ -48,7 +48,7 @@ func (p *pass) recall(ctx context.Context, s *books.Session) (err error) {
 		return err
 	}
 	p.origin = deliver.Origin{Quarter: p.lastDue(p.firstPass()) + 1, Loaded: calendar.Forever}
-	reach, err := s.Reach(ctx)
+	reach, err := s.RecordedSpans(ctx)
 	for _, span := range reach {
 		p.origin.Loaded = min(p.origin.Loaded, span.From)
 	}
@@ -73,7 +73,7 @@ func (p *pass) close(ctx context.Context) error {
 		return nil
 	}
 	closed, errClosed := p.ledger.ClosedQuarters(ctx)
-	reach, errReach := p.ledger.Reach(ctx)
+	reach, errReach := p.ledger.RecordedSpans(ctx)
 	if err := errors.Join(errClosed, errReach); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (p *pass) inBooks(ctx context.Context, b *store.DB, q calendar.Quarter) (bo
 	}
 	spans, err := b.Coverage(ctx)
 	if err == nil && len(spans) == 0 {
-		if spans, err = b.Reach(ctx); span.Until <= p.firstPass() && slices.ContainsFunc(spans, func(s store.ClusterSpan) bool { return s.Until > span.Until }) {
+		if spans, err = b.RecordedSpans(ctx); span.Until <= p.firstPass() && slices.ContainsFunc(spans, func(s store.ClusterSpan) bool { return s.Until > span.Until }) {
 			span.Until = span.From.Add(week)
 		}
 	}

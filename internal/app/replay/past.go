@@ -28,7 +28,7 @@ type Past struct {
 
 // Load reads a period. With an empty one it takes whichever of the last two quarters the records cover more of.
 func Load(ctx context.Context, books *store.Snapshot, cluster string, period calendar.Span) (*Past, error) {
-	reaches, err := books.Reach(ctx)
+	reaches, err := books.RecordedSpans(ctx)
 	if err != nil {
 		return nil, err
 	}

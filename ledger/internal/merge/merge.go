@@ -40,12 +40,12 @@ func Records(earlier, later *Record, cal calendar.Calendar) Record {
 
 // settleHour gives r the other record's reading of a time in the repeated autumn hour, if that one is surer.
 func settleHour(r, other *Record, cal calendar.Calendar) {
-	if r.Doubts&event.HourRepeated == 0 {
+	if r.Unsure&event.HourRepeated == 0 {
 		return
 	}
-	surer := other.Doubts&event.HourRepeated == 0 || outranks(&other.Run, &r.Run)
+	surer := other.Unsure&event.HourRepeated == 0 || outranks(&other.Run, &r.Run)
 	// A Submit is read as the later only for a reason.
-	if twin, ok := cal.Twin(r.Submit); ok && twin == other.Submit && (twin > r.Submit || other.Doubts&event.HourRepeated == 0) {
+	if twin, ok := cal.Twin(r.Submit); ok && twin == other.Submit && (twin > r.Submit || other.Unsure&event.HourRepeated == 0) {
 		r.Submit, r.Eligible = twin, other.Eligible
 	}
 	if !surer {
@@ -55,7 +55,7 @@ func settleHour(r, other *Record, cal calendar.Calendar) {
 		r.Start, r.End = twin, r.End.Add(twin.Sub(r.Start))
 	}
 	if other.Started() {
-		r.Doubts &= other.Doubts | ^event.HourRepeated
+		r.Unsure &= other.Unsure | ^event.HourRepeated
 	}
 }
 
@@ -64,9 +64,9 @@ func settleSuspension(r, other *event.Run) {
 	unseen := other.Suspended - r.Suspended
 	switch {
 	case unseen <= 0 || r.Start != other.Start:
-	case r.Doubts&event.SuspensionOutside != 0:
+	case r.Unsure&event.SuspensionOutside != 0:
 		r.Suspended, r.End = other.Suspended, r.End.Add(unseen)
-	case r.Doubts&event.SuspensionInside != 0 && r.End >= other.End:
+	case r.Unsure&event.SuspensionInside != 0 && r.End >= other.End:
 		r.Suspended = other.Suspended
 	}
 }
@@ -80,7 +80,7 @@ func outranks(a, b *event.Run) bool {
 		return a.Held().Until > b.Held().Until
 	}
 	// A window that closes before a run starts shows it with no length.
-	return a.Held().Length() > 0 && b.Held().Length() == 0 && a.Held().From != b.Held().From && b.Doubts&event.EndCut != 0
+	return a.Held().Length() > 0 && b.Held().Length() == 0 && a.Held().From != b.Held().From && b.Unsure&event.EndCut != 0
 }
 
 // fillFrom takes from the beaten record what the winner's export left out or rounded.
@@ -92,13 +92,14 @@ func (r *Record) fillFrom(other *event.Run) {
 	r.Partition, r.QOS = cmp.Or(r.Partition, other.Partition), cmp.Or(r.QOS, other.QOS)
 	r.Name, r.Reservation = cmp.Or(r.Name, other.Name), cmp.Or(r.Reservation, other.Reservation)
 	r.Constraints, r.Eligible = cmp.Or(r.Constraints, other.Constraints), cmp.Or(r.Eligible, other.Eligible)
+	r.WCKey = cmp.Or(r.WCKey, other.WCKey)
 	if r.State == event.Unknown && !other.Unfinished {
 		r.State = other.State
 	}
 	switch {
-	case r.Doubts&event.LimitUnknown != 0 && other.Doubts&event.LimitUnknown == 0 && other.Started() && other.TimeLimit == 0:
-		r.TimeLimit, r.Doubts = 0, r.Doubts&^event.LimitUnknown // it is known to have none
-	case r.Doubts&event.LimitUnknown != 0:
+	case r.Unsure&event.LimitUnknown != 0 && other.Unsure&event.LimitUnknown == 0 && other.Started() && other.TimeLimit == 0:
+		r.TimeLimit, r.Unsure = 0, r.Unsure&^event.LimitUnknown // it is known to have none
+	case r.Unsure&event.LimitUnknown != 0:
 		r.TimeLimit = max(r.TimeLimit, other.TimeLimit) // limits are mostly raised
 	case !r.Unfinished || other.End == r.End: // a limit may have been lifted since the shorter view
 		r.TimeLimit = cmp.Or(r.TimeLimit, other.TimeLimit)
@@ -108,6 +109,10 @@ func (r *Record) fillFrom(other *event.Run) {
 	want.MemMiB, want.GPUs = cmp.Or(want.MemMiB, wanted.MemMiB), cmp.Or(want.GPUs, wanted.GPUs)
 	if r.Started() && other.Started() {
 		r.takeSurerMemory(other)
+		r.GPUType = cmp.Or(r.GPUType, other.GPUType)
+		r.Billing = cmp.Or(r.Billing, other.Billing)
+		r.Shards = cmp.Or(r.Shards, other.Shards)
+		r.MPS = cmp.Or(r.MPS, other.MPS)
 	}
 	// What an unfinished run had used says nothing of the whole.
 	if !other.Unfinished {
@@ -122,12 +127,12 @@ func (r *Record) takeSurerMemory(other *event.Run) {
 	const unsure = event.MemRounded | event.MemRequested
 	mine, theirs := r.Allocated.MemMiB, other.Allocated.MemMiB
 	switch {
-	case r.Doubts&event.MemRequested != 0 && (other.Doubts&event.MemRequested == 0 || mine == 0):
+	case r.Unsure&event.MemRequested != 0 && (other.Unsure&event.MemRequested == 0 || mine == 0):
 		r.Allocated.GPUs = cmp.Or(r.Allocated.GPUs, other.Allocated.GPUs)
-	case r.Doubts&event.MemRounded != 0 && other.Doubts&unsure == 0 && max(mine-theirs, theirs-mine) <= max(6, theirs/200):
+	case r.Unsure&event.MemRounded != 0 && other.Unsure&unsure == 0 && max(mine-theirs, theirs-mine) <= max(6, theirs/200):
 		r.Requested.MemMiB = cmp.Or(other.Requested.MemMiB, r.Requested.MemMiB)
 	default:
 		return
 	}
-	r.Allocated.MemMiB, r.Doubts = theirs, r.Doubts&^unsure|other.Doubts&unsure
+	r.Allocated.MemMiB, r.Unsure = theirs, r.Unsure&^unsure|other.Unsure&unsure
 }

@@ -28,7 +28,7 @@ func fold(cal calendar.Calendar, records ...Record) event.Run {
 	for _, r := range records[1:] {
 		known = Records(&known, &r, cal)
 	}
-	known.Doubts = 0
+	known.Unsure = 0
 	return known.Run
 }
 
@@ -38,7 +38,7 @@ func TestViewsOfOneRunMeetInAnyOrder(t *testing.T) {
 	window := func(from, until calendar.Time, suspended calendar.Seconds) Record {
 		return record(func(r *event.Run) {
 			if until < r.End {
-				r.End, r.Doubts = until, event.EndCut
+				r.End, r.Unsure = until, event.EndCut
 			}
 			r.Start, r.Suspended = max(r.Start, from), suspended
 		})
@@ -60,8 +60,8 @@ func TestViewsOfOneRunMeetInAnyOrder(t *testing.T) {
 			r.State, r.Unfinished, r.Start, r.End = event.Running, true, start+30*day, start+60*day
 		})},
 		"poorer exports": {whole,
-			like(func(r *event.Run) { r.Allocated.MemMiB, r.Doubts = 1<<20, event.MemRounded }),
-			like(func(r *event.Run) { r.Allocated.MemMiB, r.Doubts = 4000, event.MemRequested }),
+			like(func(r *event.Run) { r.Allocated.MemMiB, r.Unsure = 1<<20, event.MemRounded }),
+			like(func(r *event.Run) { r.Allocated.MemMiB, r.Unsure = 4000, event.MemRequested }),
 			like(func(r *event.Run) { r.JobIDRaw, r.Name, r.CPUMillis, r.MaxRSSKiB, r.Tasks = r.JobID, "", 0, 0, 0 })},
 	} {
 		for range 200 {
@@ -112,7 +112,7 @@ func TestAStartMovedByBootingIsNoWindow(t *testing.T) {
 func TestASureReadingOfTheRepeatedHourWins(t *testing.T) {
 	zone, _ := time.LoadLocation("Europe/Berlin")
 	first := calendar.At(time.Date(2025, 10, 26, 0, 10, 0, 0, time.UTC))
-	guessed := record(func(r *event.Run) { r.Submit, r.Start, r.End, r.Doubts = first, first, first+600, event.HourRepeated })
+	guessed := record(func(r *event.Run) { r.Submit, r.Start, r.End, r.Unsure = first, first, first+600, event.HourRepeated })
 	sure := record(func(r *event.Run) { r.Submit, r.Start, r.End = first+3600, first+3600, first+4200 })
 	if cal := (calendar.Calendar{Zone: zone}); fold(cal, guessed, sure) != sure.Run || fold(cal, sure, guessed) != sure.Run {
 		t.Errorf("got %+v and %+v", fold(cal, guessed, sure), fold(cal, sure, guessed))

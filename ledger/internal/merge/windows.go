@@ -20,7 +20,7 @@ type window struct {
 func onEdge(t calendar.Time) bool { return t%60 == 0 || t%60 == 59 }
 
 func (r *Record) endMayBeCut() bool {
-	return r.Unfinished || r.Doubts&event.EndCut != 0 || onEdge(r.End)
+	return r.Unfinished || r.Unsure&event.EndCut != 0 || onEdge(r.End)
 }
 
 // follows reports whether b begins where a ends.
@@ -37,9 +37,9 @@ func isWindow(earlier, later *Record) bool {
 		return !finished || b.Until >= a.Until || later.endMayBeCut()
 	case a.From == b.From:
 		sameState := later.State == earlier.State || later.State == event.Unknown || earlier.State == event.Unknown
-		return finished && later.Doubts&event.EndCut != 0 && sameState && b.Until < a.Until
+		return finished && later.Unsure&event.EndCut != 0 && sameState && b.Until < a.Until
 	case finished && earlier.Windows == "" && a.Length() == b.Length() && a.Clip(b).Length() > 0:
-		return (earlier.Doubts|later.Doubts)&event.EndCut != 0 // else a run that was moved whole
+		return (earlier.Unsure|later.Unsure)&event.EndCut != 0 // else a run that was moved whole
 	}
 	first, second := earlier, later
 	if b.From < a.From {
@@ -54,7 +54,7 @@ func sureEnd(a, b *Record) calendar.Time {
 	if a.Unfinished {
 		a, b = b, a
 	}
-	if a.Unfinished || !b.Unfinished || a.Doubts&event.EndCut != 0 || follows(a, b) {
+	if a.Unfinished || !b.Unfinished || a.Unsure&event.EndCut != 0 || follows(a, b) {
 		return calendar.Forever
 	}
 	return a.End
@@ -76,11 +76,11 @@ func (r *Record) join(a, b *Record) {
 	if b.Held().From < a.Held().From {
 		first = b
 	}
-	if a.End > b.End || a.End == b.End && b.Doubts&event.EndCut != 0 {
+	if a.End > b.End || a.End == b.End && b.Unsure&event.EndCut != 0 {
 		last = a
 	}
 	r.Start, r.End, r.Suspended = first.Start, pieces[0].From, 0
-	r.Doubts = r.Doubts&^event.EndCut | last.Doubts&event.EndCut
+	r.Unsure = r.Unsure&^event.EndCut | last.Unsure&event.EndCut
 	var texts []string
 	for _, w := range pieces {
 		// Where pieces overlap, the later one's suspension counts for its new part only.

@@ -25,6 +25,9 @@
 -- jobs.req_gpus: GPUs requested; null for none
 -- jobs.cpu_seconds_used: TotalCPU; null where it was not measured
 -- jobs.max_rss_mib: The peak memory of the largest task; null where it was not measured
+-- jobs.gpu_type: The type of the GPUs held; empty where the record names none
+-- jobs.wckey: The workload characterization key; empty for none
+-- jobs.billing: The billing count in AllocTRES; null where the record has none
 create or replace view jobs as
 select cluster, job_id, job_id_raw, state, account, user_name, job_name, partition, qos, reservation, constraints,
     not unfinished as finished,
@@ -41,7 +44,8 @@ select cluster, job_id, job_id_raw, state, account, user_name, job_name, partiti
     nullif(req_nodes, 0) as req_nodes, nullif(req_cpus, 0) as req_cpus, nullif(req_mem_mib, 0) as req_mem_mib, nullif(req_gpus, 0) as req_gpus,
     nullif(cpu_millis, 0) / 1000 as cpu_seconds_used,
     nullif(max_rss_kib, 0) / 1024 as max_rss_mib,
-    run as run_id
+    run as run_id,
+    gpu_type, wckey, nullif(billing, 0) as billing
 from books.runs where books.live(since, until);
 
 -- job_events: One row for each submission, start and end of a run
