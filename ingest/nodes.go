@@ -3,20 +3,9 @@ package ingest
 import (
 	"io"
 
-	"corehours/ingest/internal/inventory"
-	"corehours/ingest/internal/slurmconf"
-	"corehours/internal/event"
-	"corehours/scheduler/cluster"
+	"corehours/ingest/inventory"
+	"corehours/ingest/slurmconf"
 )
-
-// Nodes returns a cluster's nodes as events without a date, under its ClusterName if it has one.
-func Nodes(c *cluster.Cluster) []event.Node {
-	nodes := make([]event.Node, len(c.Nodes))
-	for i := range c.Nodes {
-		nodes[i] = inventory.Event(c.Name, &c.Nodes[i])
-	}
-	return nodes
-}
 
 func (f *file) readConfiguration(kind slurmconf.Kind, text io.Reader) (err error) {
 	switch kind {
@@ -36,14 +25,14 @@ func (f *file) readConfiguration(kind slurmconf.Kind, text io.Reader) (err error
 }
 
 func (f *file) readNodes(text io.Reader) error {
-	c, err := ReadCluster(f.Name, text)
+	c, err := slurmconf.Read(f.Name, text)
 	if err != nil {
 		return err
 	}
 	for _, warning := range c.Warnings {
 		f.Warnings.Add(warning)
 	}
-	for _, node := range Nodes(c) {
+	for _, node := range inventory.Nodes(c) {
 		if err := f.Emit(node); err != nil {
 			return err
 		}

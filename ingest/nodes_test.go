@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"corehours/ingest"
+	"corehours/ingest/inventory"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/event"
 )
 
@@ -20,7 +22,7 @@ func only[T event.Event](got result) (found []T) {
 }
 
 func TestScontrolAndSlurmConfGiveTheSameNodes(t *testing.T) {
-	want := ingest.Nodes(must(ingest.LoadCluster(recordings + "conf/slurm.conf")))
+	want := inventory.Nodes(must(slurmconf.Load(recordings + "conf/slurm.conf")))
 	if got := only[event.Node](read(t, recorded(t, "conf/slurm.conf"))); len(want) != 10 || !slices.Equal(got, want) {
 		t.Fatalf("got %+v\nwant %+v", got, want)
 	}

@@ -11,15 +11,15 @@ import (
 	"time"
 
 	"corehours/ingest/internal/runs"
-	"corehours/ingest/internal/sacct"
-	"corehours/ingest/internal/sacctjson"
-	"corehours/ingest/internal/sacctmgr"
-	"corehours/ingest/internal/sacctwrite"
-	"corehours/ingest/internal/scontrol"
-	"corehours/ingest/internal/slurmconf"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
 	"corehours/ingest/internal/workbook"
+	"corehours/ingest/sacct"
+	"corehours/ingest/sacctjson"
+	"corehours/ingest/sacctmgr"
+	"corehours/ingest/sacctwrite"
+	"corehours/ingest/scontrol"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/event"
 )
 
@@ -33,7 +33,7 @@ type Options struct {
 type Summary struct {
 	Format    string // such as "sacct table"
 	Steps     int64  // rows of job steps, which are folded into their runs
-	Simulated bool   // it is what WriteSacct prints
+	Simulated bool   // it is what the simulator prints
 	Warnings  []string
 	Notes     []string
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"corehours/ingest"
+	"corehours/ingest/sreport"
 )
 
 func rollupFile(t testing.TB, name string) string {
@@ -20,8 +20,8 @@ func rollupFile(t testing.TB, name string) string {
 	return string(text)
 }
 
-func rollupOf(text string) (r ingest.Rollup, err error) {
-	err = ingest.ReadRollup("report.txt", strings.NewReader(text), time.UTC, &r)
+func rollupOf(text string) (r sreport.Rollup, err error) {
+	err = sreport.Read("report.txt", strings.NewReader(text), time.UTC, &r)
 	return r, err
 }
 

@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"corehours/ingest"
+	"corehours/ingest/sacctwrite"
+	"corehours/ingest/workload"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/scheduler/cluster"
 )
 
 func readWorkload(text string) (cluster.Workload, error) {
-	return ingest.ReadWorkload("w", strings.NewReader(text), time.FixedZone("", 3600))
+	return workload.Read("w", strings.NewReader(text), time.FixedZone("", 3600))
 }
 
 func listJobs(w cluster.Workload) string {
@@ -134,7 +136,7 @@ func TestWrittenSacctReadsBack(t *testing.T) {
 		Cluster: "c", JobID: "23", JobIDRaw: "23", State: event.Pending, Account: "a", User: "u", Submit: at, Eligible: at, Unfinished: true,
 	}}
 	var text bytes.Buffer
-	write, err := ingest.WriteSacct(&text, zone)
+	write, err := sacctwrite.NewSink(&text, zone)
 	for i := 0; i < len(runs) && err == nil; i++ {
 		err = write(&runs[i])
 	}

@@ -12,7 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"corehours/ingest"
+	"corehours/ingest/slurmconf"
+	"corehours/ingest/workload"
 	"corehours/internal/event"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
@@ -25,7 +26,7 @@ func BenchmarkTrace(b *testing.B) {
 		b.Skip("set COREHOURS_TRACE to a trace from the Parallel Workloads Archive")
 	}
 	defer func() { _ = file.Close() }()
-	trace, err := ingest.ReadWorkload(file.Name(), file, time.UTC)
+	trace, err := workload.Read(file.Name(), file, time.UTC)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -58,7 +59,7 @@ PartitionName=all Nodes=ALL Default=YES
 
 // BenchmarkQuarter schedules a million jobs of 2,400 users over 91 days on 1,000 shared nodes, and emits their events.
 func BenchmarkQuarter(b *testing.B) {
-	c, err := ingest.ReadCluster("slurm.conf", strings.NewReader(largeCluster))
+	c, err := slurmconf.Read("slurm.conf", strings.NewReader(largeCluster))
 	if err != nil {
 		b.Fatal(err)
 	}

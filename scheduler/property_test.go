@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ingest"
+	"corehours/ingest/inventory"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/scheduler"
@@ -83,7 +83,7 @@ func TestSchedulesAreSound(t *testing.T) {
 			if result.Load.Busy > busy || result.Load.Busy < busy/2 || math.IsNaN(result.Load.Idle) {
 				fail("%v core-seconds were busy, but the runs add up to %v CPU-seconds", result.Load.Busy, busy)
 			}
-			conflicts, err := scheduler.Record{Nodes: ingest.Nodes(s.Cluster), Runs: runs}.Audit(calendar.Always)
+			conflicts, err := scheduler.Record{Nodes: inventory.Nodes(s.Cluster), Runs: runs}.Audit(calendar.Always)
 			if err != nil || len(conflicts) > 0 {
 				fail("%v %+v", err, conflicts)
 			}

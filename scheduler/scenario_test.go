@@ -6,7 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"corehours/ingest"
+	"corehours/ingest/slurmconf"
+	"corehours/ingest/workload"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/scheduler"
@@ -26,7 +27,7 @@ const plain = "PartitionName=all Nodes=ALL Default=YES\n"
 
 func readCluster(t testing.TB, conf string) *cluster.Cluster {
 	t.Helper()
-	c, err := ingest.ReadCluster("testdata/slurm.conf", strings.NewReader(conf))
+	c, err := slurmconf.Read("testdata/slurm.conf", strings.NewReader(conf))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +36,7 @@ func readCluster(t testing.TB, conf string) *cluster.Cluster {
 
 func readJobs(t testing.TB, table string) []cluster.Submission {
 	t.Helper()
-	w, err := ingest.ReadWorkload("jobs.csv", strings.NewReader(table), time.UTC)
+	w, err := workload.Read("jobs.csv", strings.NewReader(table), time.UTC)
 	if err != nil || len(w.Unreadable) > 0 {
 		t.Fatal(err, w.Unreadable)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"corehours/ingest"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/app/propose"
 	"corehours/internal/output"
 	"corehours/internal/site"
@@ -51,7 +52,7 @@ a group, and a partition that only a few accounts may use proposes them as the o
 			}
 		}
 		if *conf = cmp.Or(*conf, usualSlurmConf()); *conf != "" {
-			if draft.Conf, err = ingest.LoadCluster(*conf); err != nil {
+			if draft.Conf, err = slurmconf.Load(*conf); err != nil {
 				return err
 			}
 			draft.ConfPath = a.besideSite(*conf)

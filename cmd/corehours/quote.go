@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/ingest"
+	"corehours/ingest/sbatch"
 	"corehours/internal/app/quote"
 	"corehours/internal/calendar"
 	"corehours/internal/site"
@@ -78,12 +78,12 @@ func (a *app) quoteRequest(args []string, dashes int, running string) (r cluster
 	case len(scripts) == 1 && scripts[0] == "-" && running == "-":
 		return r, usageError(errors.New("the script and --running cannot both come from standard input"))
 	}
-	if r, err = ingest.ParseRequest(options); err != nil && len(scripts) == 0 {
+	if r, err = sbatch.Parse(options); err != nil && len(scripts) == 0 {
 		return r, usageError(err)
 	}
 	if len(scripts) == 1 {
 		err = a.readInput(scripts[0], func(name string, script io.Reader) (err error) {
-			r, err = ingest.ReadScript(name, script, options)
+			r, err = sbatch.ReadScript(name, script, options)
 			return err
 		})
 	}

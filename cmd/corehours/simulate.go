@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"corehours/ingest"
+	"corehours/ingest/sacctwrite"
 	"corehours/internal/app/simulation"
 	"corehours/internal/event"
 	"corehours/internal/output"
@@ -129,7 +129,7 @@ func (r *simulateRun) simulate(ctx context.Context) error {
 func (r *simulateRun) runInto(ctx context.Context, sacct *simulation.File) (result *scheduler.Result, err error) {
 	var text event.Sink
 	if sacct != nil {
-		if text, err = ingest.WriteSacct(sacct, r.zone); err != nil {
+		if text, err = sacctwrite.NewSink(sacct, r.zone); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"corehours/ingest"
+	"corehours/ingest/workload"
 	"corehours/internal/app/simulation"
 	"corehours/internal/event"
 	"corehours/internal/site"
@@ -51,7 +52,7 @@ func (r *simulateRun) readWorkload(name string) (err error) {
 		defer file.Close()
 		in = file
 	}
-	if r.workload, err = ingest.ReadWorkload(name, in, r.zone); err != nil {
+	if r.workload, err = workload.Read(name, in, r.zone); err != nil {
 		return err
 	}
 	r.warnOfSome(r.workload.Warnings)

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ingest"
+	"corehours/ingest/sbatch"
+	"corehours/ingest/slurmconf"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 )
@@ -39,7 +40,7 @@ func TestRefusalsGiveTheReason(t *testing.T) {
 		"--gpus=5":                      "rejected: the job needs 5 GPUs, and the best 1 of its nodes offer it 4",
 		"-n20 -Cold --mem-per-cpu=4000": "rejected: the job needs 20 CPUs, and with its threads, memory and GPUs, the best 4 of its nodes offer it 16",
 	} {
-		_, err := state.Prepare(must(ingest.ParseRequest(strings.Fields(options))))
+		_, err := state.Prepare(must(sbatch.Parse(strings.Fields(options))))
 		refusal, ok := errors.AsType[*alloc.Refusal](err)
 		if !ok {
 			t.Errorf("%s: got %v", options, err)
@@ -108,8 +109,8 @@ func FuzzPlace(f *testing.F) {
 		if strings.Contains(strings.ToLower(conf), "include") {
 			t.Skip("it would open files outside the test's folder")
 		}
-		c, errConf := ingest.ReadCluster(name, strings.NewReader(conf))
-		request, errRequest := ingest.ParseRequest(strings.Fields(options))
+		c, errConf := slurmconf.Read(name, strings.NewReader(conf))
+		request, errRequest := sbatch.Parse(strings.Fields(options))
 		if errConf != nil || errRequest != nil || len(c.Nodes) > 500 {
 			return
 		}

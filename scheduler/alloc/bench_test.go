@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ingest"
+	"corehours/ingest/sbatch"
+	"corehours/ingest/slurmconf"
 	"corehours/scheduler/alloc"
 )
 
@@ -48,11 +49,11 @@ func busyCluster(nodes int, tree bool) (*alloc.State, []*alloc.Job) {
 }
 
 func stateOf(conf string) *alloc.State {
-	return must(alloc.New(must(ingest.ReadCluster("slurm.conf", strings.NewReader(conf)))))
+	return must(alloc.New(must(slurmconf.Read("slurm.conf", strings.NewReader(conf)))))
 }
 
 func prepare(state *alloc.State, options string) *alloc.Job {
-	return must(state.Prepare(must(ingest.ParseRequest(strings.Fields(options)))))
+	return must(state.Prepare(must(sbatch.Parse(strings.Fields(options)))))
 }
 
 // BenchmarkPlace times a placement with its commit and release, and a placement that fails.

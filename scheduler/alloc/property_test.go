@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"corehours/ingest"
+	"corehours/ingest/sbatch"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 )
@@ -121,7 +121,7 @@ func history(t *testing.T, d dice) (started int) {
 			running[i] = running[i][:keep]
 		}
 		options, avoid := d.options(), make(alloc.NodeSet, (nodes+63)/64)
-		request := must(ingest.ParseRequest(strings.Fields(options)))
+		request := must(sbatch.Parse(strings.Fields(options)))
 		job, err := state.Prepare(request)
 		if err != nil {
 			continue

@@ -13,7 +13,8 @@ import (
 
 	"github.com/google/shlex"
 
-	"corehours/ingest"
+	"corehours/ingest/sbatch"
+	"corehours/ingest/slurmconf"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
 )
@@ -73,7 +74,7 @@ func TestAgreesWithRecordedSlurm(t *testing.T) {
 }
 
 func replay(t *testing.T, dir string, total *agreement) {
-	state := must(alloc.New(must(ingest.LoadCluster(filepath.Join(dir, "slurm.conf")))))
+	state := must(alloc.New(must(slurmconf.Load(filepath.Join(dir, "slurm.conf")))))
 	running := map[int]alloc.Placement{}
 	for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(dir, "steps.jsonl"))))) {
 		var want step
@@ -106,7 +107,7 @@ func replay(t *testing.T, dir string, total *agreement) {
 }
 
 func decide(state *alloc.State, options string) (got step, partition, why string) {
-	request, err := ingest.ParseRequest(must(shlex.Split(options)))
+	request, err := sbatch.Parse(must(shlex.Split(options)))
 	if err != nil {
 		return step{Outcome: "rejected"}, "", err.Error()
 	}

@@ -5,7 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"corehours/ingest"
+	"corehours/ingest/inventory"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
@@ -27,11 +28,11 @@ func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calend
 	if c.SlurmConf == "" {
 		return nil
 	}
-	conf, err := ingest.LoadCluster(c.SlurmConf)
+	conf, err := slurmconf.Load(c.SlurmConf)
 	if err != nil {
 		return fmt.Errorf("the slurm_conf of cluster %s in %s: %w\nMend that file or the path, or leave slurm_conf out to go on with the inventory that the books have", c.Name, s.site.Path, err)
 	}
-	nodes := ingest.Nodes(conf)
+	nodes := inventory.Nodes(conf)
 	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, inventoryDigest(nodes)); err != nil || !changed {
 		return err
 	}
@@ -69,12 +70,12 @@ func (s *Session) CheckInventories(ctx context.Context) error {
 		latest[[2]string{n.Cluster, n.Name}] = n.Hardware
 	}
 	for _, c := range s.site.Clusters {
-		conf, errConf := ingest.LoadCluster(c.SlurmConf)
+		conf, errConf := slurmconf.Load(c.SlurmConf)
 		if errConf != nil { // it names none; LoadInventory tells of any other fault
 			continue
 		}
 		var differ []string
-		for _, n := range ingest.Nodes(conf) {
+		for _, n := range inventory.Nodes(conf) {
 			if latest[[2]string{c.Name, n.Name}] != n.Hardware {
 				differ = append(differ, n.Name)
 			}

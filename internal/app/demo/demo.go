@@ -19,7 +19,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"corehours/ingest"
+	"corehours/ingest/sacctwrite"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
@@ -118,9 +119,9 @@ func history(ctx context.Context, dir string) (files map[string][]byte, example 
 	var sacct bytes.Buffer
 	var jobs []job
 	var errs [4]error
-	simulation.Cluster, errs[0] = ingest.LoadCluster(s.Clusters[0].SlurmConf)
+	simulation.Cluster, errs[0] = slurmconf.Load(s.Clusters[0].SlurmConf)
 	simulation.Outages, errs[1] = outages(span)
-	simulation.Events, errs[2] = ingest.WriteSacct(&sacct, zone)
+	simulation.Events, errs[2] = sacctwrite.NewSink(&sacct, zone)
 	jobs, errs[3] = workload(span, zone)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, example, err

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"corehours/ingest"
+	"corehours/ingest/sbatch"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
@@ -30,7 +30,7 @@ type job struct {
 func workload(quarter calendar.Span, zone *time.Location) ([]job, error) {
 	var jobs []job
 	for i, h := range habits {
-		request, err := ingest.ParseRequest(strings.Fields(h.options))
+		request, err := sbatch.Parse(strings.Fields(h.options))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", h.name, err)
 		}

@@ -8,7 +8,9 @@ import (
 	"io"
 	"slices"
 
-	"corehours/ingest"
+	"corehours/ingest/inventory"
+	"corehours/ingest/showjob"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
@@ -43,7 +45,7 @@ func NewDesk(ctx context.Context, setup Setup) (*Desk, error) {
 	if d.State, err = alloc.New(c); err != nil {
 		return nil, err
 	}
-	facts := event.Facts{Nodes: ingest.Nodes(c)}
+	facts := event.Facts{Nodes: inventory.Nodes(c)}
 	if setup.WantsBalance && setup.Site.Path != "" {
 		if facts.Accounts, err = d.readBooks(ctx, setup.Site.Dir); err != nil {
 			setup.Warn("there is no balance to show: " + err.Error())
@@ -57,7 +59,7 @@ func NewDesk(ctx context.Context, setup Setup) (*Desk, error) {
 func (s Setup) loadCluster() (c *cluster.Cluster, err error) {
 	name := s.Cluster
 	if s.SlurmConf != "" {
-		if c, err = ingest.LoadCluster(s.SlurmConf); err != nil {
+		if c, err = slurmconf.Load(s.SlurmConf); err != nil {
 			return nil, err
 		}
 		if len(s.Site.Clusters) == 0 {
@@ -74,7 +76,7 @@ func (s Setup) loadCluster() (c *cluster.Cluster, err error) {
 	case c == nil && known.SlurmConf == "":
 		return nil, fmt.Errorf("cluster %s has no slurm_conf in %s; add one, or give --slurm-conf FILE", known.Name, s.Site.Path)
 	case c == nil:
-		if c, err = ingest.LoadCluster(known.SlurmConf); err != nil {
+		if c, err = slurmconf.Load(known.SlurmConf); err != nil {
 			return nil, err
 		}
 	}
@@ -119,7 +121,7 @@ func (d *Desk) readBooks(ctx context.Context, dir string) (_ []event.Association
 
 // HoldRunning fills the cluster with the jobs of `scontrol -d show job`. It warns of shares that cannot be so, and leaves them out.
 func (d *Desk) HoldRunning(name string, r io.Reader, warn func(string)) error {
-	holdings, err := ingest.ReadRunning(name, r)
+	holdings, err := showjob.Read(name, r)
 	if err != nil {
 		return err
 	}

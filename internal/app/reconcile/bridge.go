@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"corehours/ingest"
+	"corehours/ingest/sreport"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/words"
@@ -53,7 +53,7 @@ type Bridge struct {
 
 // Evidence is what is known besides the books.
 type Evidence struct {
-	ingest.Rollup
+	sreport.Rollup
 	Cut []event.Run // as sacct --truncate shows them for the period
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"corehours/ingest"
+	"corehours/ingest/sreport"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/slurm"
@@ -21,8 +22,8 @@ import (
 // Add reads one file of evidence, of any kind.
 func (e *Evidence) Add(name string, r io.Reader, zone *time.Location) error {
 	var seen bytes.Buffer
-	err := ingest.ReadRollup(name, io.TeeReader(r, &seen), zone, &e.Rollup)
-	if !errors.Is(err, ingest.ErrNoRollup) {
+	err := sreport.Read(name, io.TeeReader(r, &seen), zone, &e.Rollup)
+	if !errors.Is(err, sreport.ErrUnknown) {
 		return err
 	}
 	summary, errJobs := ingest.Read(name, io.MultiReader(&seen, r), ingest.Options{Zone: zone}, func(ev event.Event) error {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"corehours/ingest"
+	"corehours/ingest/inventory"
 	"corehours/internal/app/simulation"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
@@ -145,7 +145,7 @@ func (p *Past) serve(w *world, jobs []cluster.Submission, outcomes []scheduler.O
 }
 
 func (p *Past) simulate(ctx context.Context, s Scenario, history *scheduler.History, progress io.Writer, label string) (*world, error) {
-	w, err := p.newWorld(s.Site, ingest.Nodes(s.Cluster))
+	w, err := p.newWorld(s.Site, inventory.Nodes(s.Cluster))
 	if err != nil {
 		return nil, err
 	}

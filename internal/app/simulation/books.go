@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
 
-	"corehours/ingest"
+	"corehours/ingest/inventory"
 	"corehours/internal/app/books"
 	"corehours/internal/event"
 	"corehours/internal/site"
@@ -54,7 +54,7 @@ func (b Books) Write(ctx context.Context, s scheduler.Simulation, run func(event
 	_, err = w.Update(ctx, b.Change, func(session *books.Session) error {
 		in := books.Input{Name: "simulation", Cluster: s.Cluster.Name}
 		if _, err := session.Emit(ctx, in, "inventory", func(to event.Sink) error {
-			return errors.Join(emitAll(to, ingest.Nodes(s.Cluster)), emitAll(to, s.Associations))
+			return errors.Join(emitAll(to, inventory.Nodes(s.Cluster)), emitAll(to, s.Associations))
 		}); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"corehours/ingest"
+	"corehours/ingest/slurmconf"
 	"corehours/internal/event"
 	"corehours/internal/output"
 	"corehours/internal/words"
@@ -21,7 +21,7 @@ import (
 
 // LoadCluster reads a slurm.conf. The cluster goes by the site's name for it, if there is one.
 func LoadCluster(path, name string, warn func(string)) (*cluster.Cluster, error) {
-	c, err := ingest.LoadCluster(path)
+	c, err := slurmconf.Load(path)
 	if err != nil {
 		return nil, err
 	}

@@ -138,7 +138,7 @@ func TestBadConfNamesFileLineAndCause(t *testing.T) {
 }
 
 func recorded(t testing.TB, name string) string {
-	text, err := os.ReadFile("../../../testdata/accounting/" + name)
+	text, err := os.ReadFile("../../testdata/accounting/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,9 +6,11 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
@@ -77,8 +79,20 @@ var (
 	emptyListing    = regexp.MustCompile(`^\s*No reservations in the system`)
 )
 
-// Read adds a file to a Rollup.
-func Read(src *source.Source, text *bufio.Reader, into *Rollup) error {
+// Read adds one file to a Rollup: `sreport cluster AccountUtilizationByUser`, the reservations as sreport, sacctmgr
+// or scontrol show them, or sacctmgr's associations with their ids. Times without an offset are in zone.
+func Read(name string, r io.Reader, zone *time.Location, into *Rollup) error {
+	plain, err := source.Unpack(r)
+	if err == nil {
+		err = read(&source.Source{Name: name, Zone: zone}, source.Decode(plain), into)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func read(src *source.Source, text *bufio.Reader, into *Rollup) error {
 	r := &reader{into: into, clock: field.NewClock(src.Zone), places: map[[2]string]int{}}
 	if head := source.Head(text); scontrolListing.Match(head) || emptyListing.Match(head) {
 		return r.scontrol(text)

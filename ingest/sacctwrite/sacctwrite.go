@@ -17,8 +17,20 @@ import (
 const Header = "JobID|JobIDRaw|Cluster|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|Elapsed|Suspended|Timelimit|" +
 	"NNodes|NodeList|AllocCPUS|ReqTRES|AllocTRES|TotalCPU|MaxRSS|NTasks|Constraints|Simulated|JobName\n"
 
-// Write prints a run and, if its memory was measured, the step that carries the measurement.
-func Write(w io.Writer, r *event.Run, zone *time.Location) error {
+// NewSink prints the header, and returns a sink that prints runs under it in a form that ingest.Read takes back.
+// Other events have no place in sacct's output, and are passed over.
+func NewSink(w io.Writer, zone *time.Location) (event.Sink, error) {
+	_, err := io.WriteString(w, Header)
+	return func(e event.Event) error {
+		if run, ok := e.(*event.Run); ok {
+			return write(w, run, zone)
+		}
+		return nil
+	}, err
+}
+
+// write prints a run and, if its memory was measured, the step that carries the measurement.
+func write(w io.Writer, r *event.Run, zone *time.Location) error {
 	end, limit, nodes := r.End, "UNLIMITED", r.NodeList
 	if r.Unfinished {
 		end = 0

@@ -17,19 +17,13 @@ import (
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
+	"corehours/ingest/sbatch"
 	"corehours/scheduler/cluster"
 )
-
-// Options says how to read the cells.
-type Options struct {
-	Zone         *time.Location // of dates that name none
-	ParseRequest func(options string) (cluster.Request, error)
-}
 
 var jobID = regexp.MustCompile(`^\d{1,18}([_+]\d{1,9})?$`)
 
 type reader struct {
-	Options
 	cluster.Workload
 	header
 	clock    *field.Clock
@@ -39,16 +33,16 @@ type reader struct {
 	dated    bool // the first job's submit time was a date
 }
 
-// Read returns the jobs of a table, in the order written.
-func Read(lines *source.Lines, name string, options Options) (cluster.Workload, error) {
+// Read returns the jobs of a table, in the order written. The zone is that of dates which name none.
+func Read(lines *source.Lines, name string, zone *time.Location) (cluster.Workload, error) {
 	head, err := findHeader(lines.Opening(table.MostTitleLines))
 	if lines.Err() != nil {
 		return cluster.Workload{}, fmt.Errorf("%s: %w", name, lines.Err())
 	} else if err != nil {
 		return cluster.Workload{}, fmt.Errorf("%s:%w", name, err)
 	}
-	r := reader{Options: options, header: head, requests: map[string]*cluster.Request{}, seen: map[string]bool{}}
-	r.clock = field.NewClock(options.Zone)
+	r := reader{header: head, requests: map[string]*cluster.Request{}, seen: map[string]bool{}}
+	r.clock = field.NewClock(zone)
 	r.clock.Learn(lines.Opening)
 	for _, column := range head.unknown {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: column %.40q is ignored; a job's size and time limit go in options", name, head.line, column))
@@ -161,7 +155,7 @@ func (r *reader) request(options string) (*cluster.Request, error) {
 		if strings.HasPrefix(words, "#") {
 			return nil, fmt.Errorf("options: %.40q holds none; if a spreadsheet took them for a formula, make the column text", options)
 		}
-		request, err := r.ParseRequest(words)
+		request, err := parseOptions(words)
 		if err != nil {
 			return nil, fmt.Errorf("options: %w", err)
 		}
@@ -195,4 +189,12 @@ func (r *reader) times(job *cluster.Submission, cell [columns]string) (err error
 		return fmt.Errorf("shrink_to: %.40q is not a number of nodes, 1 or more", cell[colShrinkTo])
 	}
 	return nil
+}
+
+func parseOptions(line string) (cluster.Request, error) {
+	words, err := sbatch.Split(line)
+	if err != nil {
+		return cluster.Request{}, err
+	}
+	return sbatch.Parse(words)
 }

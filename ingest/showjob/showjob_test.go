@@ -39,7 +39,7 @@ func TestRead(t *testing.T) {
 }
 
 func TestSuspendedJobKeepsOnlyItsMemory(t *testing.T) {
-	text, err := os.ReadFile("../../../testdata/accounting/scontrol-show-job-details.txt")
+	text, err := os.ReadFile("../../testdata/accounting/scontrol-show-job-details.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,15 @@ import (
 	"corehours/scheduler/cluster"
 )
 
+// Nodes returns a cluster's nodes as events without a date, under its ClusterName if it has one.
+func Nodes(c *cluster.Cluster) []event.Node {
+	nodes := make([]event.Node, len(c.Nodes))
+	for i := range c.Nodes {
+		nodes[i] = Event(c.Name, &c.Nodes[i])
+	}
+	return nodes
+}
+
 // Event describes a node. Lists are sorted, so that slurm.conf and scontrol give equal events for equal nodes.
 func Event(clusterName string, n *cluster.Node) event.Node {
 	var types []string

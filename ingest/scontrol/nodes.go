@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"corehours/ingest/internal/field"
-	"corehours/ingest/internal/inventory"
 	"corehours/ingest/internal/keyvalue"
 	"corehours/ingest/internal/source"
+	"corehours/ingest/inventory"
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
 	"corehours/scheduler/cluster"

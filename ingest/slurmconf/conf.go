@@ -30,6 +30,16 @@ type reader struct {
 	names    int
 }
 
+// Load reads the slurm.conf at path, the files that it includes, and the topology.conf beside it.
+func Load(path string) (*cluster.Cluster, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return Read(path, file)
+}
+
 // Read reads a slurm.conf. Its name places it: included files and topology.conf are looked for beside it.
 func Read(name string, r io.Reader) (*cluster.Cluster, error) {
 	conf := newReader()
