@@ -20,11 +20,12 @@ var vocabulary = []string{
 // mayImport holds the import graph of docs/architecture.md. A package goes by the longest name here that it is,
 // or is under, and may also import what else goes by that name.
 var mayImport = map[string][]string{
-	"scheduler/cluster": {},
-	"scheduler/alloc":   {"scheduler/cluster"},
-	"scheduler":         {"scheduler/alloc", "scheduler/cluster"},
-	"pricing":           {},
-	"ingest":            {"scheduler/cluster"},
+	"scheduler/cluster":         {},
+	"scheduler/internal/bitset": {},
+	"scheduler/alloc":           {"scheduler/cluster", "scheduler/internal/bitset"},
+	"scheduler":                 {"scheduler/alloc", "scheduler/cluster", "scheduler/internal/bitset"},
+	"pricing":                   {},
+	"ingest":                    {"scheduler/cluster"},
 
 	"ledger/internal":   {},
 	"ledger/store/duck": {},

@@ -1,12 +1,15 @@
 package alloc
 
-import "corehours/scheduler/cluster"
+import (
+	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
+)
 
 // picker moves cores of one node from the free ones to a share, until they cover its CPUs.
 type picker struct {
 	*kind
 	fit         *fit
-	free, taken bitset
+	free, taken bitset.Set
 	cpusPerTask int
 	cpus        int // still to cover
 	inTask      int // CPUs of the current task that are covered
@@ -28,14 +31,14 @@ func (h *search) pickCores(share *Share, o *offer) bool {
 	if unit == cluster.BySocket {
 		p.completeSockets(h.freeCores(share.Node))
 	}
-	if share.Cores = p.taken.count(); unit != cluster.ByCPU || j.whole {
+	if share.Cores = p.taken.Count(); unit != cluster.ByCPU || j.whole {
 		share.CPUs = share.Cores * p.fit.threads
 	}
 	return p.cpus <= 0
 }
 
 func (p *picker) freeOn(socket int) int {
-	return p.free.countIn(socket*p.perSocket, (socket+1)*p.perSocket)
+	return p.free.CountIn(socket*p.perSocket, (socket+1)*p.perSocket)
 }
 
 // narrow sets aside so many cores, each time the last one of the socket with the most. It leaves a job with GPUs on all sockets.
@@ -48,10 +51,10 @@ func (p *picker) narrow(cores int) {
 			}
 		}
 		core := (fullest+1)*p.perSocket - 1
-		for !p.free.has(core) {
+		for !p.free.Has(core) {
 			core--
 		}
-		p.free.remove(core)
+		p.free.Remove(core)
 	}
 }
 
@@ -59,12 +62,12 @@ func (p *picker) narrow(cores int) {
 // With byTask, a core that a task keeps to itself covers no CPUs of the next task.
 func (p *picker) pick(socket int, byTask bool) int {
 	end := (socket + 1) * p.perSocket
-	core := p.free.next(socket*p.perSocket, end)
+	core := p.free.Next(socket*p.perSocket, end)
 	if core == end {
 		return 0
 	}
-	p.free.remove(core)
-	p.taken.add(core)
+	p.free.Remove(core)
+	p.taken.Add(core)
 	covered := p.fit.usable
 	if byTask && p.fit.coresPerTask > 0 && p.cpus >= covered {
 		covered = min(covered, p.cpusPerTask-p.inTask)
@@ -118,10 +121,10 @@ func (p *picker) block() {
 }
 
 // completeSockets adds the other free cores of every socket that the share touches.
-func (p *picker) completeSockets(free bitset) {
-	for core := range free.all() {
-		if first := core - core%p.perSocket; p.taken.countIn(first, first+p.perSocket) > 0 {
-			p.taken.add(core)
+func (p *picker) completeSockets(free bitset.Set) {
+	for core := range free.All() {
+		if first := core - core%p.perSocket; p.taken.CountIn(first, first+p.perSocket) > 0 {
+			p.taken.Add(core)
 		}
 	}
 }

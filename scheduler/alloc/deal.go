@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // deal turns the chosen offers into shares, and leaves them in h.shares. It fails if whole cores bring more memory than is free.
@@ -121,7 +122,7 @@ func (h *search) dealGPUs() {
 		more := min(max(0, left), int(o.gpus)-share.GPUs)
 		share.GPUs, left = share.GPUs+more, left-more
 		if share.gpus = h.rooms[share.Node].gpus; !j.whole {
-			share.gpus = lowest(share.gpus&h.fitOf(o).gpuMask, share.GPUs)
+			share.gpus = bitset.Lowest(share.gpus&h.fitOf(o).gpuMask, share.GPUs)
 		}
 		share.GPUs = bits.OnesCount64(share.gpus)
 	}

@@ -83,7 +83,7 @@ func (j *Job) resolveTasks(spread bool) {
 		j.adjust("there are fewer tasks than nodes, so the number of nodes falls from %d to %d", j.nodesMin, j.tasks)
 		j.nodesMin, j.nodesMax = j.tasks, j.tasks
 		for i, node := range slices.Collect(j.required.All()) {
-			bitset(j.required).put(node, i < j.tasks)
+			j.required.Put(node, i < j.tasks)
 		}
 	case j.tasks > 0:
 		j.nodesMax = min(j.nodesMax, j.tasks)
@@ -213,7 +213,7 @@ func (j *Job) cpusOnEachNode() int {
 
 // typicalNode is the partition's first node, by which Slurm judges them all.
 func (j *Job) typicalNode() *cluster.Node {
-	return &j.cluster.Nodes[bitset(j.partitions[j.partition]).next(0, len(j.sites))]
+	return &j.cluster.Nodes[j.partitions[j.partition].Next(0, len(j.sites))]
 }
 
 func (j *Job) adjust(format string, args ...any) {
@@ -225,3 +225,5 @@ func (j *Job) adjustMemory(format string, args ...any) {
 		j.adjust(format, args...)
 	}
 }
+
+func ceilDiv[N int | int64](a, b N) N { return (a + b - 1) / b }

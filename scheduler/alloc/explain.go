@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // Explanation is a placement, or the lack of one, with the reasons.
@@ -80,7 +81,7 @@ func (s *State) Explain(j *Job, o Options) Explanation {
 }
 
 // judge says why a node has no room for a job, or else what it offers.
-func (s *State) judge(j *Job, node int, avoid NodeSet) Verdict {
+func (s *State) judge(j *Job, node int, avoid bitset.Set) Verdict {
 	k, f, r := s.kindOf(node), &j.fits[s.sites[node].kind], s.rooms[node]
 	cpus, gpus := j.offer(f, r, j.capOn(0))
 	switch {

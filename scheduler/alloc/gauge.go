@@ -1,6 +1,10 @@
 package alloc
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"corehours/scheduler/internal/bitset"
+)
 
 // gauge holds a number for each node, stored bit by bit, so that 64 nodes are compared with a threshold at once.
 type gauge struct {
@@ -10,7 +14,7 @@ type gauge struct {
 
 func newGauge(nodes int, largest int64) gauge {
 	width := bits.Len64(uint64(largest))
-	return gauge{width, make([]uint64, len(newBitset(nodes))*width)}
+	return gauge{width, make([]uint64, len(bitset.New(nodes))*width)}
 }
 
 func (g gauge) change(node int, from, to int64) {
@@ -34,7 +38,7 @@ func (g gauge) atLeast(w int, threshold int64) uint64 {
 }
 
 // sum adds up the numbers of some nodes.
-func (g gauge) sum(nodes NodeSet) (total int) {
+func (g gauge) sum(nodes bitset.Set) (total int) {
 	for w, members := range nodes {
 		for bit, word := range g.words[w*g.width:][:g.width] {
 			total += bits.OnesCount64(word&members) << bit

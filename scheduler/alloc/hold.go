@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // Hold takes what a job is known to have had on a node, in service or not, and returns it as a share to release later.
@@ -16,7 +17,7 @@ func (s *State) Hold(h cluster.Holding) (Share, error) {
 		return Share{}, fmt.Errorf("the cluster has no node %.60q", h.Node)
 	}
 	k, r := s.kindOf(node), s.rooms[node]
-	share := Share{Node: node, CPUs: h.CPUs, partition: -1, cores: make(bitset, len(k.cores))}
+	share := Share{Node: node, CPUs: h.CPUs, partition: -1, cores: make(bitset.Set, len(k.cores))}
 	if h.Partition != "" {
 		share.partition = s.partitionIndex(h.Partition)
 	}
@@ -41,14 +42,14 @@ func (s *State) holdCores(share *Share, h cluster.Holding) error {
 	if len(h.CPUIDs) > 0 {
 		for _, id := range h.CPUIDs {
 			core := id / k.ThreadsPerCore
-			if id < 0 || !k.cores.has(core) {
+			if id < 0 || !k.cores.Has(core) {
 				return fmt.Errorf("%s has no CPU %d for jobs", h.Node, id)
-			} else if !free.has(core) {
+			} else if !free.Has(core) {
 				return fmt.Errorf("CPU %d of %s is held by another job", id, h.Node)
 			}
-			share.cores.add(core)
+			share.cores.Add(core)
 		}
-		share.Cores = share.cores.count()
+		share.Cores = share.cores.Count()
 		share.CPUs = share.Cores * k.CPUsPerCore()
 		return nil
 	}
@@ -57,7 +58,7 @@ func (s *State) holdCores(share *Share, h cluster.Holding) error {
 		return fmt.Errorf("%s has %d of %d CPUs free, not %d", h.Node, have*k.CPUsPerCore(), k.UsableCPUs(), h.CPUs)
 	}
 	for w, missing := 0, share.Cores; missing > 0; w++ {
-		share.cores[w] = lowest(free[w], min(64, missing))
+		share.cores[w] = bitset.Lowest(free[w], min(64, missing))
 		missing -= bits.OnesCount64(share.cores[w])
 	}
 	return nil
@@ -75,7 +76,7 @@ func (s *State) holdGPUs(share *Share, h cluster.Holding) error {
 		if have := bits.OnesCount64(free); h.GPUs > have {
 			return fmt.Errorf("%s has %d of %d GPUs free, not %d", h.Node, have, s.kindOf(share.Node).GPUCount(), h.GPUs)
 		}
-		share.gpus = lowest(free, h.GPUs)
+		share.gpus = bitset.Lowest(free, h.GPUs)
 	}
 	share.GPUs = bits.OnesCount64(share.gpus)
 	return nil

@@ -8,6 +8,7 @@ import (
 	"corehours/internal/hostlist"
 	"corehours/internal/slurmvalue"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // Job is a request resolved against one partition. It never changes, so jobs of the same shape can share one.
@@ -25,10 +26,10 @@ type Job struct {
 	switches           int
 	gpuType            string
 	constraint         cluster.Constraint
-	required, excluded NodeSet
-	candidates         NodeSet
-	choices            []NodeSet // the candidates for each member of a matching-or, or else for the one choice
-	fits               []fit     // by kind of node
+	required, excluded bitset.Set
+	candidates         bitset.Set
+	choices            []bitset.Set // the candidates for each member of a matching-or, or else for the one choice
+	fits               []fit        // by kind of node
 	bands              []band
 	mostPerCore        int // the most CPUs that any core offers
 	shortlisted        bool
@@ -91,10 +92,10 @@ func (j *Job) Need() Need { return j.need }
 func (j *Job) MemPerCPUMiB() int64 { return j.memPerCPU }
 
 // Candidates returns the nodes that could ever be part of the job. The caller must not change the set.
-func (j *Job) Candidates() NodeSet { return j.candidates }
+func (j *Job) Candidates() bitset.Set { return j.candidates }
 
 // Required returns the nodes that --nodelist names. The caller must not change the set.
-func (j *Job) Required() NodeSet { return j.required }
+func (j *Job) Required() bitset.Set { return j.required }
 
 // admit checks the names in a request.
 func (j *Job) admit(r *cluster.Request) error {
@@ -194,9 +195,9 @@ func (j *Job) settleStrategy(r *cluster.Request) {
 
 func (j *Job) findCandidates() {
 	j.fits = make([]fit, len(j.kinds))
-	j.candidates = newNodeSet(len(j.sites))
+	j.candidates = bitset.New(len(j.sites))
 	for range j.constraint.Choices() {
-		j.choices = append(j.choices, newNodeSet(len(j.sites)))
+		j.choices = append(j.choices, bitset.New(len(j.sites)))
 	}
 	for i := range j.kinds {
 		k := &j.kinds[i]
@@ -211,16 +212,9 @@ func (j *Job) findCandidates() {
 				continue
 			}
 			for w, word := range k.nodes {
-				set[w] |= word & j.partitions[j.partition][w] &^ j.excluded.word(w)
+				set[w] |= word & j.partitions[j.partition][w] &^ j.excluded.Word(w)
 				j.candidates[w] |= set[w]
 			}
 		}
 	}
-}
-
-func (s NodeSet) word(w int) uint64 {
-	if w < len(s) {
-		return s[w]
-	}
-	return 0
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // maxGPUs is how many GPUs of a node fit in one word.
@@ -23,10 +24,10 @@ type layout struct {
 	index      map[string]int
 	sites      []site
 	kinds      []kind
-	partitions []NodeSet
-	weights    []NodeSet // the nodes of each weight, lightest first; nil if there are very many weights
-	tree       *tree     // nil without one
-	coreWords  int       // of all nodes
+	partitions []bitset.Set
+	weights    []bitset.Set // the nodes of each weight, lightest first; nil if there are very many weights
+	tree       *tree        // nil without one
+	coreWords  int          // of all nodes
 }
 
 // site is the little that the search for a placement reads about every node.
@@ -39,9 +40,9 @@ type site struct {
 // kind is what alike nodes have in common, so that a request is fitted to each kind only once.
 type kind struct {
 	*cluster.Node
-	nodes     NodeSet
-	perSocket int    // cores that can be handed out singly; 1 where Slurm counts a socket as one CPU
-	cores     bitset // those that jobs can have
+	nodes     bitset.Set
+	perSocket int        // cores that can be handed out singly; 1 where Slurm counts a socket as one CPU
+	cores     bitset.Set // those that jobs can have
 	idle      room
 }
 
@@ -87,7 +88,7 @@ func (l *layout) groupWeights() {
 		return
 	}
 	for range weights {
-		l.weights = append(l.weights, newNodeSet(len(l.sites)))
+		l.weights = append(l.weights, bitset.New(len(l.sites)))
 	}
 	for node, s := range l.sites {
 		i, _ := slices.BinarySearch(weights, s.weight)
@@ -96,23 +97,23 @@ func (l *layout) groupWeights() {
 }
 
 func newKind(n *cluster.Node, nodes int) kind {
-	k := kind{Node: n, nodes: newNodeSet(nodes), perSocket: n.CoresPerSocket, cores: newBitset(n.Cores())}
+	k := kind{Node: n, nodes: bitset.New(nodes), perSocket: n.CoresPerSocket, cores: bitset.New(n.Cores())}
 	if n.CPUs < n.Cores() {
 		k.perSocket = 1
 	}
 	for core := range n.Sockets * k.perSocket {
-		k.cores.add(core)
+		k.cores.Add(core)
 	}
 	for _, id := range n.ReservedCPUIDs {
-		k.cores.remove(id / n.ThreadsPerCore)
+		k.cores.Remove(id / n.ThreadsPerCore)
 	}
 	if len(n.ReservedCPUIDs) == 0 {
 		// Slurm reserves the last core of the last socket, then that of the socket before, and so on.
 		for i := range min(n.ReservedCores, n.Sockets*k.perSocket) {
-			k.cores.remove((n.Sockets-i%n.Sockets)*k.perSocket - 1 - i/n.Sockets)
+			k.cores.Remove((n.Sockets-i%n.Sockets)*k.perSocket - 1 - i/n.Sockets)
 		}
 	}
-	k.idle = room{cores: k.cores.count(), memMiB: n.UsableMiB(), gpus: k.gpuMask("")}
+	k.idle = room{cores: k.cores.Count(), memMiB: n.UsableMiB(), gpus: k.gpuMask("")}
 	return k
 }
 
@@ -130,8 +131,8 @@ func (k *kind) gpuMask(gpuType string) (mask uint64) {
 
 func (l *layout) kindOf(node int) *kind { return &l.kinds[l.sites[node].kind] }
 
-func (l *layout) nodeSet(names []string) (set NodeSet, unknown []string) {
-	set = newNodeSet(len(l.sites))
+func (l *layout) nodeSet(names []string) (set bitset.Set, unknown []string) {
+	set = bitset.New(len(l.sites))
 	for _, name := range names {
 		if i, ok := l.index[name]; ok {
 			set.Add(i)

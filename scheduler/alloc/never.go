@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"corehours/internal/slurmvalue"
+	"corehours/scheduler/internal/bitset"
 )
 
 // whyNever words the reason why a job does not fit on the empty cluster s.
@@ -82,7 +83,7 @@ func (j *Job) leastMemoryWithCores(k *kind, f *fit) int64 {
 
 // whyTooFew compares the job's need with the best that the nodes which suit it could offer together.
 func (s *State) whyTooFew(j *Job) string {
-	nodes := slices.MaxFunc(j.choices, func(a, b NodeSet) int { return a.Count() - b.Count() })
+	nodes := slices.MaxFunc(j.choices, func(a, b bitset.Set) int { return a.Count() - b.Count() })
 	total := s.searchFor(j).gather(nodes)
 	best := func(size func(offer) int) (sum int) {
 		offers := slices.SortedFunc(slices.Values(s.search.offers), func(a, b offer) int { return cmp.Compare(size(b), size(a)) })

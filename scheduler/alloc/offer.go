@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // fit is a job's demand in the terms of one kind of node.
@@ -112,7 +113,7 @@ func (j *Job) Offer(node int, free Resources) (cpus, gpus int) {
 		return 0, 0
 	}
 	f := &j.fits[j.sites[node].kind]
-	cpus, gpus = j.offer(f, room{free.Cores, free.MemMiB, lowest(f.gpuMask, free.GPUs)}, j.capOn(0))
+	cpus, gpus = j.offer(f, room{free.Cores, free.MemMiB, bitset.Lowest(f.gpuMask, free.GPUs)}, j.capOn(0))
 	o := offer{cpus: int32(cpus), cores: int32(free.Cores), gpus: int16(gpus)}
 	if j.assess(f, &o); o.counted == 0 {
 		return 0, 0
@@ -225,10 +226,10 @@ func (j *Job) assessWithGPUs(f *fit, o *offer) {
 }
 
 // gather collects the offers of a set of nodes, in their order.
-func (h *search) gather(nodes NodeSet) (total tally) {
+func (h *search) gather(nodes bitset.Set) (total tally) {
 	j, offers := h.job, h.offers[:0]
 	capped, limit := h.capped[j.partition], j.capOn(0)
-	for node := range bitset(nodes).all() {
+	for node := range nodes.All() {
 		site, r := &h.sites[node], h.roomOn(node)
 		if capped != nil && !h.allCoresFree {
 			limit = j.capOn(capped[node])

@@ -11,6 +11,7 @@ import (
 	"corehours/ingest/sbatch"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 type dice struct{ *rand.Rand }
@@ -120,7 +121,7 @@ func history(t *testing.T, d dice) (started int) {
 			b.enter(running[i][keep:], false)
 			running[i] = running[i][:keep]
 		}
-		options, avoid := d.options(), make(alloc.NodeSet, (nodes+63)/64)
+		options, avoid := d.options(), bitset.New(nodes)
 		request := must(sbatch.Parse(strings.Fields(options)))
 		job, err := state.Prepare(request)
 		if err != nil {
@@ -160,7 +161,7 @@ func checkExplanation(t *testing.T, options string, e alloc.Explanation, p alloc
 	}
 }
 
-func checkRequest(t *testing.T, options string, s *alloc.State, r cluster.Request, job *alloc.Job, p alloc.Placement, avoid alloc.NodeSet) {
+func checkRequest(t *testing.T, options string, s *alloc.State, r cluster.Request, job *alloc.Job, p alloc.Placement, avoid bitset.Set) {
 	need, gpus, offered := job.Need(), 0, 0
 	for _, share := range p {
 		node := &s.Cluster().Nodes[share.Node]

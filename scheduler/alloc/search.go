@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // Strategy is a way of choosing among the nodes that have room.
@@ -21,8 +22,8 @@ const (
 
 // Options narrow or widen one search.
 type Options struct {
-	Avoid       NodeSet // nodes that are set aside
-	AnySwitches bool    // the wait for --switches is over
+	Avoid       bitset.Set // nodes that are set aside
+	AnySwitches bool       // the wait for --switches is over
 }
 
 // Place finds where a job would start now. It changes nothing; Take commits the result.
@@ -58,9 +59,9 @@ func (s *State) searchFor(j *Job) *search {
 type search struct {
 	*State
 	job    *Job
-	nodes  NodeSet // the choice being tried
-	offers []offer // in the order of their nodes
-	taken  []int   // indexes into offers
+	nodes  bitset.Set // the choice being tried
+	offers []offer    // in the order of their nodes
+	taken  []int      // indexes into offers
 
 	missing    tally // what the job still lacks; of a range of nodes, up to as many as it wants
 	leastNodes int   // that it still must have
@@ -71,14 +72,14 @@ type search struct {
 	thorough     bool // every node makes an offer, even where a shortlist would do
 	allCoresFree bool // in a trial
 
-	eligibles, short NodeSet
+	eligibles, short bitset.Set
 	hands            []hand
 	runs             []run
 	walk             treeWalk
 	order            []int
 	shares           Placement
-	cores            bitset // behind the shares
-	spare            bitset
+	cores            bitset.Set // behind the shares
+	spare            bitset.Set
 }
 
 // tally adds up offers.
@@ -91,7 +92,7 @@ func (t *tally) add(o *offer) {
 }
 
 // choose selects the job's nodes from a set, and leaves them in h.taken.
-func (h *search) choose(nodes NodeSet, o Options) bool {
+func (h *search) choose(nodes bitset.Set, o Options) bool {
 	j := h.job
 	eligible := h.eligible(nodes, o.Avoid)
 	if count := eligible.Count(); count < j.need.MinNodes || count < j.need.CPUs && h.coreGauge.sum(eligible)*j.mostPerCore < j.need.CPUs {
@@ -105,12 +106,12 @@ func (h *search) choose(nodes NodeSet, o Options) bool {
 	return h.chooseAmong(eligible, o)
 }
 
-func (h *search) chooseAmong(nodes NodeSet, o Options) bool {
+func (h *search) chooseAmong(nodes bitset.Set, o Options) bool {
 	return h.covers(h.gather(nodes)) && (h.attempt() || h.retry()) && h.withinSwitches(o)
 }
 
 // trial chooses as if every core were free, but for those of whole-node partitions. Slurm holds such a trial to --switches too.
-func (h *search) trial(nodes NodeSet, o Options) bool {
+func (h *search) trial(nodes bitset.Set, o Options) bool {
 	h.short = append(h.short[:0], nodes...)
 	for node := range nodes.All() {
 		if h.health[node] != cluster.Idle || o.Avoid.Has(node) || h.sealed.Has(node) || h.job.Partition.WholeNodes && !h.idle.Has(node) {

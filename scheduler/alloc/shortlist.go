@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // Most jobs end up within one run of neighbours or under one leaf switch. This file finds that run or leaf from sets of
@@ -13,7 +14,7 @@ import (
 
 // band is the candidates that must have the same least room.
 type band struct {
-	nodes  NodeSet
+	nodes  bitset.Set
 	cores  int
 	memMiB int64
 }
@@ -40,14 +41,14 @@ func (j *Job) canShortlist() bool {
 }
 
 // eligible returns, in working memory, those of some nodes that reach their band's thresholds.
-func (h *search) eligible(nodes, avoid NodeSet) NodeSet {
+func (h *search) eligible(nodes, avoid bitset.Set) bitset.Set {
 	usable, set := h.State.open, h.eligibles[:0]
 	if h.job.whole {
 		usable = h.idle
 	}
 	for w, word := range nodes {
 		var reach uint64
-		word &= usable[w] &^ avoid.word(w)
+		word &= usable[w] &^ avoid.Word(w)
 		for i := 0; i < len(h.job.bands) && word != 0; i++ {
 			b := &h.job.bands[i]
 			if members := word & b.nodes[w]; members != 0 {
@@ -64,7 +65,7 @@ func (h *search) eligible(nodes, avoid NodeSet) NodeSet {
 }
 
 // shortlist returns, in working memory, the nodes that the strategy would try first, or nil if it would need more than those.
-func (h *search) shortlist(eligible NodeSet) NodeSet {
+func (h *search) shortlist(eligible bitset.Set) bitset.Set {
 	set := append(h.short[:0], eligible...)
 	h.short = set
 	for _, weight := range h.weights {
@@ -84,13 +85,13 @@ func (h *search) shortlist(eligible NodeSet) NodeSet {
 }
 
 // smallestRun cuts a set down to its run of neighbours with the fewest CPUs that suffice.
-func (h *search) smallestRun(set NodeSet) NodeSet {
+func (h *search) smallestRun(set bitset.Set) bitset.Set {
 	j := h.job
 	bestFirst, bestEnd, fewest := 0, 0, math.MaxInt
 	// The runs' edges are where a bit differs from the one below it.
 	first, below := -1, uint64(0)
 	for w := 0; w <= len(set) && (fewest > j.need.CPUs || !h.enoughNodes(1)); w++ {
-		word := set.word(w)
+		word := set.Word(w)
 		edges := word ^ (word<<1 | below)
 		for below = word >> 63; edges != 0; edges &= edges - 1 {
 			edge := w<<6 + bits.TrailingZeros64(edges)
@@ -135,7 +136,7 @@ func (h *search) offeredCPUs(first, end, bound int) (total int) {
 }
 
 // smallestLeaf cuts a set down to the leaf with the fewest of its nodes that is not short of nodes.
-func (h *search) smallestLeaf(set NodeSet) NodeSet {
+func (h *search) smallestLeaf(set bitset.Set) bitset.Set {
 	var best *treeSwitch
 	fewest := math.MaxInt
 	for i := range h.tree.switches {
@@ -152,7 +153,7 @@ func (h *search) smallestLeaf(set NodeSet) NodeSet {
 	}
 	clear(set[:best.first>>6])
 	for w := range set[best.first>>6:] {
-		set[best.first>>6+w] &= best.words.word(w)
+		set[best.first>>6+w] &= best.words.Word(w)
 	}
 	return set
 }

@@ -6,17 +6,18 @@ import (
 	"slices"
 
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 )
 
 // State is what is free on a cluster at one moment. One goroutine may use it at a time; clones are independent.
 type State struct {
 	*layout
 	rooms  []room
-	cores  bitset              // the free cores of all nodes
+	cores  bitset.Set          // the free cores of all nodes
 	health []cluster.NodeState // Idle for a node in service, whatever it runs
-	open   NodeSet             // in service, with a free core
-	idle   NodeSet             // in service, with all cores free
-	sealed NodeSet             // held by a job of a whole-node partition
+	open   bitset.Set          // in service, with a free core
+	idle   bitset.Set          // in service, with all cores free
+	sealed bitset.Set          // held by a job of a whole-node partition
 	capped [][]int             // CPUs in use by partition and node, for partitions with MaxCPUsPerNode
 
 	coreGauge, memGauge gauge // the free cores and memory once more, for testing many nodes at once
@@ -49,7 +50,7 @@ type Share struct {
 	CPUs  int // as Slurm accounts them; under CR_CPU, this can be less than the threads of the cores
 	Tasks int
 
-	cores     bitset
+	cores     bitset.Set
 	gpus      uint64
 	partition int
 }
@@ -73,8 +74,8 @@ func (s *State) Empty() *State { return s.emptyState() }
 func (l *layout) emptyState() *State {
 	n := len(l.sites)
 	s := &State{
-		layout: l, rooms: make([]room, n), cores: make(bitset, l.coreWords), health: make([]cluster.NodeState, n),
-		open: newNodeSet(n), idle: newNodeSet(n), sealed: newNodeSet(n), capped: make([][]int, len(l.partitions)),
+		layout: l, rooms: make([]room, n), cores: make(bitset.Set, l.coreWords), health: make([]cluster.NodeState, n),
+		open: bitset.New(n), idle: bitset.New(n), sealed: bitset.New(n), capped: make([][]int, len(l.partitions)),
 	}
 	var largest room
 	for _, k := range l.kinds {
@@ -179,7 +180,7 @@ func (s *State) move(p Placement, sign int) {
 			s.capped[share.partition][share.Node] -= sign * share.Cores * s.kindOf(share.Node).CPUsPerCore()
 		}
 		if share.partition >= 0 && s.cluster.Partitions[share.partition].WholeNodes {
-			bitset(s.sealed).put(share.Node, sign < 0)
+			s.sealed.Put(share.Node, sign < 0)
 		}
 		s.setRoom(share.Node, r)
 	}
@@ -194,25 +195,25 @@ func (s *State) setRoom(node int, r room) {
 
 func (s *State) refresh(node int) {
 	inService, free := s.health[node] == cluster.Idle, s.rooms[node].cores
-	bitset(s.open).put(node, inService && free > 0)
-	bitset(s.idle).put(node, inService && free == s.kindOf(node).idle.cores)
+	s.open.Put(node, inService && free > 0)
+	s.idle.Put(node, inService && free == s.kindOf(node).idle.cores)
 }
 
-func (s *State) freeCores(node int) bitset {
+func (s *State) freeCores(node int) bitset.Set {
 	return s.cores[s.sites[node].firstWord:][:len(s.kindOf(node).cores)]
 }
 
 // FreeCores lists the cores of a node that no job holds and that are not reserved.
-func (s *State) FreeCores(node int) cluster.IDs { return slices.Collect(s.freeCores(node).all()) }
+func (s *State) FreeCores(node int) cluster.IDs { return slices.Collect(s.freeCores(node).All()) }
 
 // UsableCores lists the cores of a node that are not reserved for the system.
-func (s *State) UsableCores(node int) cluster.IDs { return slices.Collect(s.kindOf(node).cores.all()) }
+func (s *State) UsableCores(node int) cluster.IDs { return slices.Collect(s.kindOf(node).cores.All()) }
 
 // CoreIDs lists the share's cores, which are numbered socket by socket.
-func (s Share) CoreIDs() cluster.IDs { return slices.Collect(s.cores.all()) }
+func (s Share) CoreIDs() cluster.IDs { return slices.Collect(s.cores.All()) }
 
 // GPUIDs lists the share's GPUs.
-func (s Share) GPUIDs() cluster.IDs { return slices.Collect(bitset{s.gpus}.all()) }
+func (s Share) GPUIDs() cluster.IDs { return slices.Collect(bitset.Set{s.gpus}.All()) }
 
 // CPUIDs lists the threads of the share's cores as Slurm numbers them: core by core.
 func (s Share) CPUIDs(n *cluster.Node) cluster.IDs {
@@ -225,7 +226,7 @@ func (s Share) CPUSet(n *cluster.Node) cluster.IDs {
 }
 
 func (s Share) threads(n *cluster.Node, number func(core, thread int) int) (ids cluster.IDs) {
-	for core := range s.cores.all() {
+	for core := range s.cores.All() {
 		for thread := range n.ThreadsPerCore {
 			ids = append(ids, number(core, thread))
 		}

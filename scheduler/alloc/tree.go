@@ -3,6 +3,8 @@ package alloc
 import (
 	"fmt"
 	"slices"
+
+	"corehours/scheduler/internal/bitset"
 )
 
 // tree is the switches of topology.conf. It need not be a true tree: a node or a switch may hang from several
@@ -19,8 +21,8 @@ type treeSwitch struct {
 	parent      int // the last one declared, or the switch itself
 	parents     []int
 	children    []int
-	first, last int     // a leaf's nodes lie between these
-	words       NodeSet // a leaf's nodes, from the word that holds the first
+	first, last int        // a leaf's nodes lie between these
+	words       bitset.Set // a leaf's nodes, from the word that holds the first
 }
 
 func newTree(l *layout) *tree {

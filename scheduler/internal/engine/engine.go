@@ -11,6 +11,7 @@ import (
 	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 	"corehours/scheduler/internal/minheap"
 	"corehours/scheduler/internal/plan"
 )
@@ -99,7 +100,7 @@ type engine struct {
 	views       int
 	pass        int // counts passes over the queue
 	freed       int // counts the times that something was freed
-	avoid       plan.Set
+	avoid       bitset.Set
 
 	exemptionEnds calendar.Time // when a job that is in the way may first be preempted
 }
@@ -114,7 +115,7 @@ func Simulate(ctx context.Context, c Config) (Load, error) {
 	capacity := c.Machine.Capacity()
 	e := &engine{
 		Config: c, plan: plan.New(capacity), meter: meter{window: c.Window},
-		nodes: make([]node, len(capacity)), avoid: plan.NewSet(len(capacity)), preemptible: map[int]int{}, freed: 1,
+		nodes: make([]node, len(capacity)), avoid: bitset.New(len(capacity)), preemptible: map[int]int{}, freed: 1,
 	}
 	for n := range capacity {
 		e.meter.count(e.plan, n, true, +1)

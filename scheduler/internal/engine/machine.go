@@ -5,6 +5,7 @@ import (
 	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 	"corehours/scheduler/internal/plan"
 )
 
@@ -27,7 +28,7 @@ type Choice struct {
 // Partition is a queue and its nodes.
 type Partition struct {
 	*cluster.Partition
-	Scope plan.Set
+	Scope bitset.Set
 
 	waiting int // entries in the queue
 	blocked int // the last pass in which one of them had to wait
@@ -40,7 +41,7 @@ type Shape struct {
 	Size      event.Resources // what it asks for
 	Standing  float64         // the part of its priority that never changes: size, partition and TRES
 	// Place chooses resources on nodes outside avoid, and takes nothing. A patient job insists on its --switches.
-	Place func(avoid plan.Set, patient bool) ([]alloc.Share, bool)
+	Place func(avoid bitset.Set, patient bool) ([]alloc.Share, bool)
 
 	view    *plan.View
 	waiting int

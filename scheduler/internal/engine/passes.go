@@ -6,6 +6,7 @@ import (
 	"corehours/internal/calendar"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 	"corehours/scheduler/internal/plan"
 )
 
@@ -17,17 +18,17 @@ func (e *engine) view(w *waiter) *plan.View {
 	return w.view
 }
 
-func (e *engine) place(w *waiter, avoid plan.Set) ([]alloc.Share, bool) {
+func (e *engine) place(w *waiter, avoid bitset.Set) ([]alloc.Share, bool) {
 	return w.Place(avoid, e.now < e.patientUntil(w.job))
 }
 
 // inOrder starts jobs from the head of the queue. When one must wait, its partition's nodes are kept from those behind it.
 type inOrder struct {
 	*engine
-	withheld plan.Set
+	withheld bitset.Set
 }
 
-func newInOrder(e *engine) *inOrder { return &inOrder{e, plan.NewSet(len(e.nodes))} }
+func newInOrder(e *engine) *inOrder { return &inOrder{e, bitset.New(len(e.nodes))} }
 
 // run tries at most depth jobs.
 func (p *inOrder) run(depth int) {

@@ -8,6 +8,7 @@ import (
 	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 	"corehours/scheduler/internal/plan"
 )
 
@@ -50,7 +51,7 @@ func (e *engine) couldPreempt(w *waiter) bool {
 }
 
 // preempt makes room for a job outside avoid, and reports whether it started. If a victim has a grace time, it has yet to.
-func (e *engine) preempt(w *waiter, avoid plan.Set) bool {
+func (e *engine) preempt(w *waiter, avoid bitset.Set) bool {
 	if !e.couldPreempt(w) {
 		return false
 	}
@@ -80,7 +81,7 @@ func (e *engine) preempt(w *waiter, avoid plan.Set) bool {
 
 // candidates lists whom a job may preempt, in Slurm's order: the lowest tier first, then the fewest nodes.
 // Those already in their grace time come before all, so that no others are picked in their place. Of equals, the youngest loses least.
-func (e *engine) candidates(w *waiter, avoid plan.Set) []*job {
+func (e *engine) candidates(w *waiter, avoid bitset.Set) []*job {
 	var jobs []*job
 	exempt, soonest := calendar.Seconds(e.Scheduling.PreemptExemptSeconds), calendar.Forever
 	for node := range w.Demand.Candidates.All() {
@@ -118,7 +119,7 @@ func (e *engine) candidates(w *waiter, avoid plan.Set) []*job {
 
 // fewestVictims takes candidates away until the job can be placed, then spares each that it can do without.
 // It leaves the machine as it found it.
-func (e *engine) fewestVictims(w *waiter, candidates []*job, avoid plan.Set) (victims []*job, shares []alloc.Share) {
+func (e *engine) fewestVictims(w *waiter, candidates []*job, avoid bitset.Set) (victims []*job, shares []alloc.Share) {
 	attempt := func() bool {
 		if !e.view(w).Fits() {
 			return false

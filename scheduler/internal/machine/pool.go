@@ -10,6 +10,7 @@ import (
 	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 	"corehours/scheduler/internal/engine"
 	"corehours/scheduler/internal/plan"
 )
@@ -26,7 +27,7 @@ type Pool struct {
 func NewPool(c *cluster.Cluster) *Pool {
 	return &Pool{
 		processors: c.Nodes[0].CPUs,
-		partition:  &engine.Partition{Partition: &c.Partitions[0], Scope: plan.Set{1}},
+		partition:  &engine.Partition{Partition: &c.Partitions[0], Scope: bitset.Set{1}},
 		shapes:     map[int]*engine.Shape{},
 	}
 }
@@ -58,7 +59,7 @@ func (p *Pool) shape(size int) *engine.Shape {
 			Offer: func(_ int, free plan.Amount) int { return int(free.Cores) },
 			Cost:  func(_, units int) plan.Amount { return plan.Amount{Cores: int64(units)} },
 		},
-		Place: func(avoid plan.Set, _ bool) ([]alloc.Share, bool) { return shares, !avoid.Has(0) },
+		Place: func(avoid bitset.Set, _ bool) ([]alloc.Share, bool) { return shares, !avoid.Has(0) },
 	}
 }
 

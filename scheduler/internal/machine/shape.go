@@ -8,6 +8,7 @@ import (
 	"corehours/internal/event"
 	"corehours/scheduler/alloc"
 	"corehours/scheduler/cluster"
+	"corehours/scheduler/internal/bitset"
 	"corehours/scheduler/internal/engine"
 	"corehours/scheduler/internal/plan"
 )
@@ -21,7 +22,7 @@ func (m *Nodes) partition(described *cluster.Partition) *partition {
 	if p := m.partitions[described]; p != nil {
 		return p
 	}
-	p := &partition{Partition: engine.Partition{Partition: described, Scope: plan.NewSet(len(m.cluster.Nodes))}}
+	p := &partition{Partition: engine.Partition{Partition: described, Scope: bitset.New(len(m.cluster.Nodes))}}
 	for _, name := range described.Nodes {
 		if n, found := m.state.Node(name); found {
 			node := &m.cluster.Nodes[n]
@@ -40,8 +41,8 @@ func (m *Nodes) shape(job *alloc.Job, r *cluster.Request) *engine.Shape {
 	p, size := m.partition(job.Partition), m.size(job, r)
 	return &engine.Shape{
 		Partition: &p.Partition, Demand: m.demand(job), Size: size, Standing: m.standing(p, size),
-		Place: func(avoid plan.Set, patient bool) ([]alloc.Share, bool) {
-			return m.state.Place(job, alloc.Options{Avoid: alloc.NodeSet(avoid), AnySwitches: !patient})
+		Place: func(avoid bitset.Set, patient bool) ([]alloc.Share, bool) {
+			return m.state.Place(job, alloc.Options{Avoid: avoid, AnySwitches: !patient})
 		},
 	}
 }
@@ -95,9 +96,9 @@ func (m *Nodes) standing(p *partition, size event.Resources) (sum float64) {
 // demand describes a job to the plan, in CPUs or, if it asks for so many GPUs in all, in those.
 func (m *Nodes) demand(job *alloc.Job) plan.Demand {
 	need := job.Need()
-	d := plan.Demand{Candidates: plan.Set(job.Candidates()), Units: cmp.Or(need.GPUs, need.CPUs), MinNodes: need.MinNodes, MaxNodes: need.MaxNodes}
+	d := plan.Demand{Candidates: job.Candidates(), Units: cmp.Or(need.GPUs, need.CPUs), MinNodes: need.MinNodes, MaxNodes: need.MaxNodes}
 	if required := job.Required(); required.Count() >= need.MaxNodes {
-		d.Candidates = plan.Set(required)
+		d.Candidates = required
 	}
 	d.Offer = func(node int, free plan.Amount) int {
 		cpus, gpus := job.Offer(node, alloc.Resources{Cores: int(free.Cores), MemMiB: free.MemMiB, GPUs: int(max(0, free.GPUs))})

@@ -2,7 +2,10 @@
 // and what has been set aside for waiting jobs. It counts cores, memory and GPUs; choosing them is the allocator's job.
 package plan
 
-import "corehours/internal/calendar"
+import (
+	"corehours/internal/calendar"
+	"corehours/scheduler/internal/bitset"
+)
 
 // Amount is a quantity of one node's resources.
 type Amount struct{ Cores, MemMiB, GPUs int64 }
@@ -36,7 +39,7 @@ type Hold struct {
 // Plan is the expected future of every node.
 type Plan struct {
 	nodes []timeline
-	held  Set // nodes that have a hold
+	held  bitset.Set // nodes that have a hold
 	shut  []closure
 
 	// Views catch up from this ring of the nodes that changed last, holds apart.
@@ -50,7 +53,7 @@ type Plan struct {
 func New(capacity []Amount) *Plan {
 	p := &Plan{
 		nodes:   make([]timeline, len(capacity)),
-		held:    NewSet(len(capacity)),
+		held:    bitset.New(len(capacity)),
 		shut:    make([]closure, len(capacity)),
 		changed: make([]int32, len(capacity)),
 		search:  search{open: make([]opening, len(capacity))},
@@ -133,7 +136,7 @@ func (p *Plan) DropAll() {
 func (p *Plan) Room(node int, until calendar.Time) Amount { return p.nodes[node].room(until) }
 
 // Claimed adds to nodes those on which a hold takes effect before until.
-func (p *Plan) Claimed(until calendar.Time, nodes Set) {
+func (p *Plan) Claimed(until calendar.Time, nodes bitset.Set) {
 	for node := range p.held.All() {
 		if p.nodes[node].holds[0].at < until {
 			nodes.Put(node, true)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"corehours/internal/calendar"
+	"corehours/scheduler/internal/bitset"
 )
 
 const (
@@ -44,7 +45,7 @@ func (m *model) fits(d Demand, span calendar.Span) bool {
 
 func randomDemand(random *rand.Rand) Demand {
 	d := Demand{
-		Candidates: Set{1 + random.Uint64N(1<<testNodes-1) | 3}, MinNodes: 1 + random.IntN(2),
+		Candidates: bitset.Set{1 + random.Uint64N(1<<testNodes-1) | 3}, MinNodes: 1 + random.IntN(2),
 		Offer: func(_ int, free Amount) int { return int(free.Cores) },
 		Cost:  func(_, units int) Amount { return Amount{Cores: int64(units)} },
 	}
@@ -72,7 +73,7 @@ func TestViewsAgreeWithAModel(t *testing.T) {
 				want++
 			}
 			hold, found := v.Earliest(now, length, calendar.Forever)
-			if found != (want.Add(length) < testEnd) || found && hold.From != want || v.FitsUntil(now+calendar.Time(length), NewSet(testNodes)) != (want == now) {
+			if found != (want.Add(length) < testEnd) || found && hold.From != want || v.FitsUntil(now+calendar.Time(length), bitset.New(testNodes)) != (want == now) {
 				t.Fatalf("seed %d, step %d: got %+v, want a start at %d", seed, step, hold, want)
 			}
 			units := 0

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"corehours/internal/calendar"
+	"corehours/scheduler/internal/bitset"
 )
 
 // Demand is what jobs of one shape need, in units of their own choosing, such as tasks.
 type Demand struct {
-	Candidates         Set
+	Candidates         bitset.Set
 	Units              int
 	MinNodes, MaxNodes int
 	// Offer is how many units a candidate node can give out of what is free. More free never gives fewer.
@@ -24,8 +25,8 @@ type View struct {
 	Demand
 	least, most int // a node that offers less is no use, and more than the most is no better
 
-	offers     []int32 // now
-	open       Set     // nodes with an offer now
+	offers     []int32    // now
+	open       bitset.Set // nodes with an offer now
 	now, trial tally
 	offersSeen int
 
@@ -33,7 +34,7 @@ type View struct {
 	byReady   []uint64        // ready time and node, packed and sorted
 	readySeen int
 
-	up   Set
+	up   bitset.Set
 	idle tally // the offers of the nodes that are up, were they empty
 }
 
@@ -42,7 +43,7 @@ const nodeBits = 26
 
 // View starts to follow the plan for one shape.
 func (p *Plan) View(d Demand) *View {
-	v := &View{plan: p, Demand: d, offers: make([]int32, len(p.nodes)), open: NewSet(len(p.nodes)), up: NewSet(len(p.nodes))}
+	v := &View{plan: p, Demand: d, offers: make([]int32, len(p.nodes)), open: bitset.New(len(p.nodes)), up: bitset.New(len(p.nodes))}
 	for node := range d.Candidates.All() {
 		v.most = max(v.most, min(d.Units, d.Offer(node, p.nodes[node].capacity)))
 	}
@@ -111,12 +112,12 @@ func (v *View) Fits() bool {
 func (v *View) Possible() bool { return v.Fits() || v.idle.enough() }
 
 // FitsUntil reports whether enough is free from now up to until beside the holds. It adds the nodes that holds rule out to avoid.
-func (v *View) FitsUntil(until calendar.Time, avoid Set) bool {
+func (v *View) FitsUntil(until calendar.Time, avoid bitset.Set) bool {
 	if !v.Fits() {
 		return false
 	}
 	v.trial.copyFrom(&v.now)
-	for node := range v.open.shared(v.plan.held) {
+	for node := range v.open.Shared(v.plan.held) {
 		units := 0
 		if shut := v.plan.shut[node]; shut.Length() == 0 || shut.From >= until {
 			t := &v.plan.nodes[node]
