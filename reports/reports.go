@@ -72,14 +72,11 @@ func pick(groups, names []string) ([]string, error) {
 	}
 	var picked []string
 	for _, name := range names {
-		i := slices.Index(groups, name)
-		if i < 0 {
-			i = slices.IndexFunc(groups, func(g string) bool { return strings.EqualFold(g, name) })
-		}
-		if i < 0 {
+		group, ok := figures.MatchGroup(groups, name)
+		if !ok {
 			return nil, fmt.Errorf("there is no group %q here; the groups are %.300s", name, strings.Join(groups, ", "))
 		}
-		picked = append(picked, groups[i])
+		picked = append(picked, group)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(picked))), nil
 }

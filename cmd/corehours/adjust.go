@@ -75,7 +75,7 @@ func (a *app) adjusting(cmd *cobra.Command, post func(*books.Session, adjustment
 		var after []figures.Balance
 		_, err = a.update(cmd, s, flags, func(session *books.Session) error {
 			for i := range adj.groups {
-				if adj.groups[i], err = findGroup(cmd.Context(), session.DB, adj.groups[i], groupNames(s)...); err != nil {
+				if adj.groups[i], err = figures.FindGroup(cmd.Context(), session.DB, adj.groups[i], groupNames(s)...); err != nil {
 					return err
 				}
 			}

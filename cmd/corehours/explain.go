@@ -1,21 +1,10 @@
 package main
 
 import (
-	"context"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
-	"corehours/internal/app/books"
 	"corehours/internal/app/explain"
-	"corehours/internal/words"
-	"corehours/ledger/figures"
-	"corehours/ledger/store"
-	"corehours/pricing"
 )
-
-// maxExplained keeps the id of a large array from filling the terminal.
-const maxExplained = 20
 
 func explainCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,7 +12,7 @@ func explainCommand(a *app) *cobra.Command {
 		GroupID: groupAsk,
 		Short:   "Show how a job's charge comes about",
 		Long: `Shows each run of a job: its record, each node's share, both fractions and which one won, the pool,
-the split over quarters, the arithmetic, what was posted, and any advice.`,
+the split over quarters, the arithmetic, what was posted, and any advice. For an array, the total comes first.`,
 		Example: "  corehours explain 4711\n  corehours explain 20_1 --cluster kp",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -38,42 +27,11 @@ the split over quarters, the arithmetic, what was posted, and any advice.`,
 		if err != nil {
 			return err
 		}
-		if len(runs) > maxExplained {
-			a.warn(fmt.Sprintf("%s means %s, of which the first %d are shown; name one, such as %s",
-				args[0], words.Count(len(runs), "run"), maxExplained, runs[maxExplained].JobID))
+		explainer, err := explain.New(cmd.Context(), snapshot.DB, a.sitePath)
+		if err != nil {
+			return err
 		}
-		return a.explain(cmd.Context(), snapshot, runs[:min(len(runs), maxExplained)])
+		return explainer.Write(cmd.Context(), a.stdout, args[0], runs)
 	}
 	return cmd
-}
-
-func (a *app) explain(ctx context.Context, snapshot *store.Snapshot, runs []figures.StoredRun) error {
-	posted, err := books.Posted(ctx, snapshot.DB, a.sitePath)
-	if err != nil {
-		return err
-	}
-	facts, err := snapshot.Facts(ctx)
-	if err != nil {
-		return err
-	}
-	pricer, err := pricing.New(&posted.Policy, facts)
-	if err != nil {
-		return err
-	}
-	for i, run := range runs {
-		page := explain.Page{Run: &run.Run, Policy: &posted.Policy, Group: pricer.Group(run.Cluster, run.Account), Why: pricer.Explain(&run.Run)}
-		if page.Entries, err = figures.Entries(ctx, snapshot.DB, run.ID); err != nil {
-			return err
-		}
-		if page.Findings, err = figures.Findings(ctx, snapshot.DB, run); err != nil {
-			return err
-		}
-		if i > 0 {
-			fmt.Fprint(a.stdout, "\n\n")
-		}
-		if err := page.Write(a.stdout); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corehours/internal/app/ask"
 	"corehours/internal/app/books"
 	"corehours/internal/output"
 	"corehours/internal/site"
@@ -54,8 +55,8 @@ goes with it. A refund for a closed quarter is posted to the next open one.`,
 			runs, err := which.find(cmd.Context(), session.DB, s.Policy.Calendar, args[0])
 			if err != nil {
 				return err
-			} else if !*all && !oneJob(runs) {
-				return fmt.Errorf("%s means several jobs; say which, or add --all for all of them:\n%s", args[0], listRuns(runs, s.Policy.Calendar))
+			} else if !*all && !ask.OneJob(runs) {
+				return fmt.Errorf("%s means several jobs; say which, or add --all for all of them:\n%s", args[0], ask.ListRuns(runs, s.Policy.Calendar))
 			}
 			ids := make([]store.RunID, len(runs))
 			for i, r := range runs {

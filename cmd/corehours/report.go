@@ -1,18 +1,11 @@
 package main
 
 import (
-	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"corehours/internal/app/deliver"
-	"corehours/internal/calendar"
-	"corehours/internal/output"
-	"corehours/internal/words"
-	"corehours/ledger/store"
-	"corehours/reports"
 )
 
 func reportCommand(a *app) *cobra.Command {
@@ -32,40 +25,8 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 			return err
 		}
 		defer snapshot.Close()
-		if *quarter == 0 {
-			if *quarter, err = quarterReached(cmd.Context(), snapshot); err != nil {
-				return err
-			}
-		}
-		if *dir == "" {
-			*dir = filepath.Join(filepath.Dir(a.sitePath), "statements", quarter.String())
-		}
-		progress := output.Progress(a.stderr, "statements", -1, false)
-		paths, err := deliver.Write(cmd.Context(), snapshot, *quarter, *dir, reports.Options{Groups: groups, Progress: func() { progress.Add(1) }})
-		if progress.Close(); err != nil {
-			return err
-		}
-		if len(groups) > 0 {
-			for _, path := range paths {
-				fmt.Fprintln(a.stdout, "Wrote", output.Text(path))
-			}
-			return nil
-		}
-		fmt.Fprintf(a.stdout, "Wrote %s for %s to %s, and the centre's workbook, %s.\n",
-			words.Count(len(paths)-1, "statement"), quarter, output.Text(*dir), filepath.Base(paths[len(paths)-1]))
-		return nil
+		report := deliver.Report{SiteDir: filepath.Dir(a.sitePath), Quarter: *quarter, Groups: groups, Dir: *dir}
+		return report.Run(cmd.Context(), snapshot, a.stdout, a.stderr)
 	}
 	return cmd
-}
-
-// quarterReached is the latest quarter that any cluster's records reach.
-func quarterReached(ctx context.Context, s *store.Snapshot) (q calendar.Quarter, err error) {
-	spans, err := s.RecordedSpans(ctx)
-	for _, span := range spans {
-		q = max(q, s.Calendar.Quarter(span.Until-1))
-	}
-	if q == 0 && err == nil {
-		err = store.ErrNoSnapshot
-	}
-	return q, err
 }

@@ -15,6 +15,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"corehours/internal/app/ask"
+	"corehours/internal/app/explain"
 	"corehours/ledger/query"
 	"corehours/ledger/store"
 )
@@ -101,13 +103,17 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 		b.Fatal(err)
 	}
 	defer snapshot.Close()
-	a, job := &app{stdout: io.Discard}, fmt.Sprint(*speedJobs*4+12345)
-	explain := func() error {
+	job := fmt.Sprint(*speedJobs*4 + 12345)
+	explainJob := func() error {
 		runs, err := (&jobFlags{}).find(ctx, snapshot.DB, snapshot.Calendar, job)
 		if err != nil {
 			return err
 		}
-		return a.explain(ctx, snapshot, runs)
+		explainer, err := explain.New(ctx, snapshot.DB, "")
+		if err != nil {
+			return err
+		}
+		return explainer.Write(ctx, io.Discard, job, runs)
 	}
 	const usage = "select group_name, sum(core_hours) from charges where quarter = '2027Q2' group by 1"
 	for _, q := range []struct {
@@ -115,12 +121,11 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 		ours        func() error
 	}{
 		{"balance", "select quarter, group_name, pool, sum(core_hours) from charges where quarter = '2027Q2' group by all", func() error {
-			_, _, err := balances(ctx, snapshot, nil, 2027*4+1, false)
-			return err
+			return ask.Balance{Quarter: 2027*4 + 1}.Answer(ctx, snapshot, io.Discard)
 		}},
-		{"explain", fmt.Sprintf("from charges where job_id = '%s' or job_id_raw = '%[1]s'", job), explain},
+		{"explain", fmt.Sprintf("from charges where job_id = '%s' or job_id_raw = '%[1]s'", job), explainJob},
 		// Less than explain is asked, and the generated ids sort as text, so that DuckDB skips nearly all of the plain table.
-		{"explain-by-shown-id", fmt.Sprintf("from charges where job_id = '%s'", job), explain},
+		{"explain-by-shown-id", fmt.Sprintf("from charges where job_id = '%s'", job), explainJob},
 		{"usage", usage, func() error { return query.Run(ctx, snapshot, usage, func(arrow.RecordBatch) error { return nil }) }},
 	} {
 		report(q.name+"/plain", median(9, func(int) time.Duration {

@@ -70,7 +70,7 @@ func (r Report) overdrawn() string {
 	var pools []*statement.Pool
 	for _, s := range r.Statements {
 		for _, p := range s.Pools {
-			if p.Limited() && p.Left() < 0 {
+			if p.Overdrawn() {
 				pools = append(pools, p)
 			}
 		}

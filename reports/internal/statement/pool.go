@@ -12,21 +12,13 @@ import (
 // Pool is where the group stands in one pool.
 type Pool struct {
 	figures.Balance
-	Transferred event.Amount // the part of Adjusted that came from other groups
-	terms       event.PoolTerms
-	daily       []event.Amount
+	terms event.PoolTerms
+	daily []event.Amount
 
 	// For a pool with funds, on the present trend. RunsOut is zero if they last the quarter.
 	RunsOut calendar.Time
 	perDay  float64
 }
-
-// Funds is what there was to spend.
-func (p *Pool) Funds() event.Amount { return p.Allocated + p.Adjusted }
-
-// Limited reports whether use is set against something: an allocation, or a transfer from another group's.
-// Guests' use, for one, is only counted.
-func (p *Pool) Limited() bool { return p.Allocated > 0 || p.Transferred > 0 }
 
 // priced reports whether use costs money.
 func (p *Pool) priced() bool { return p.terms.PriceMicros > 0 }
@@ -79,7 +71,6 @@ func (s *Statement) gatherPools(all []event.PoolTerms) {
 	}
 	slices.SortFunc(s.Pools, func(a, b *Pool) int { return ComparePools(a.Pool, b.Pool) })
 	for _, p := range s.Pools {
-		p.Transferred = s.posted(func(e figures.Posting) bool { return e.Pool == p.Pool && e.Kind == event.KindTransfer })
 		if p.Limited() {
 			s.project(p)
 		}
