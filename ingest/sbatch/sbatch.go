@@ -60,7 +60,8 @@ func (p *parser) script(name string, script io.Reader) error {
 		line := strings.TrimPrefix(lines.Text(), "\ufeff")
 		options, isDirective := strings.CutPrefix(line, "#SBATCH")
 		trimmed := strings.TrimSpace(line)
-		switch size += len(line) + 1; {
+		size += len(line) + 1
+		switch {
 		case size > maxScript:
 			return fmt.Errorf("%s: the script is larger than the limit of %d MiB", name, maxScript>>20)
 		case strings.ContainsRune(line, 0):
@@ -110,7 +111,8 @@ func Split(line string) (words []string, err error) {
 	var quote byte
 	inWord := false
 	for i := 0; i < len(line) && (quote != 0 || line[i] != '#'); i++ {
-		switch c := line[i]; {
+		c := line[i]
+		switch {
 		case c == '\\' && i+1 < len(line):
 			i++
 			word, inWord = append(word, line[i]), true
@@ -141,7 +143,8 @@ func (p *parser) words(words []string) error {
 		if err != nil {
 			return err
 		}
-		if words = words[1:]; rest != "" {
+		words = words[1:]
+		if rest != "" {
 			words = append([]string{rest}, words...)
 		}
 		if o.value == required && !given {
@@ -162,9 +165,11 @@ func (p *parser) words(words []string) error {
 
 // findOption reads one word. Where short options stand together, as in -vN2, rest is those after the first.
 func findOption(word string) (o option, value string, given bool, rest string, err error) {
-	if long, ok := strings.CutPrefix(word, "--"); ok && long != "" {
+	long, ok := strings.CutPrefix(word, "--")
+	if ok && long != "" {
 		long, value, given = strings.Cut(long, "=")
-		if o, err = longOption(long); err == nil && given && o.value == none {
+		o, err = longOption(long)
+		if err == nil && given && o.value == none {
 			err = fmt.Errorf("--%s takes no value", o.name)
 		}
 		return o, value, given, "", err

@@ -65,7 +65,8 @@ func nodes(p *parser, name, value string) (err error) {
 	if !isRange {
 		most = least
 	}
-	if p.MinNodes, err = count(least, 1); err == nil {
+	p.MinNodes, err = count(least, 1)
+	if err == nil {
 		p.MaxNodes, err = count(most, p.MinNodes)
 	}
 	return err
@@ -83,7 +84,8 @@ func timeLimit(p *parser, _, value string) error {
 
 func nice(p *parser, _, value string) error {
 	n, err := strconv.ParseInt(cmp.Or(value, "100"), 10, 32)
-	if p.Nice = int(n); err != nil {
+	p.Nice = int(n)
+	if err != nil {
 		return fmt.Errorf("%.40q is not a whole number", value)
 	}
 	return nil
@@ -111,7 +113,8 @@ func array(p *parser, _, value string) error {
 }
 
 func hint(p *parser, name, value string) error {
-	switch p.hint = strings.ToLower(value); p.hint {
+	p.hint = strings.ToLower(value)
+	switch p.hint {
 	case "nomultithread", "compute_bound", "memory_bound":
 		p.NoMultithread = true
 	case "multithread":
@@ -168,7 +171,8 @@ func gres(p *parser, name, value string) error {
 	var wanted []string
 	for item := range strings.SplitSeq(value, ",") {
 		item = strings.TrimPrefix(strings.TrimPrefix(item, "gres:"), "gres/")
-		if resource, rest, _ := strings.Cut(item, ":"); resource == "gpu" {
+		resource, rest, _ := strings.Cut(item, ":")
+		if resource == "gpu" {
 			wanted = append(wanted, cmp.Or(rest, "1"))
 		} else if !strings.EqualFold(item, "none") && item != "" {
 			p.unmodelled(fmt.Sprintf("--gres=%.80s", item))
@@ -183,13 +187,15 @@ func gpus(field func(*parser) *int) applier {
 		*field(p) = 0
 		for item := range strings.SplitSeq(value, ",") {
 			gpuType, countText, typed := strings.Cut(item, ":")
-			if _, err := strconv.Atoi(item); err == nil {
+			_, err := strconv.Atoi(item)
+			if err == nil {
 				gpuType, countText = "", item
 			} else if !typed {
 				countText = "1"
 			}
 			n, err := count(countText, 0)
-			if *field(p) += n; err != nil || item == "" || *field(p) > maxCount {
+			*field(p) += n
+			if err != nil || item == "" || *field(p) > maxCount {
 				return fmt.Errorf("%.40q is not a number of GPUs such as 2 or a100:2", value)
 			}
 			if n > 0 {
@@ -205,7 +211,8 @@ func gpus(field func(*parser) *int) applier {
 }
 
 func constraint(p *parser, name, value string) (err error) {
-	if p.Constraint, err = cluster.ParseConstraint(value); errors.Is(err, cluster.ErrFeatureCounts) {
+	p.Constraint, err = cluster.ParseConstraint(value)
+	if errors.Is(err, cluster.ErrFeatureCounts) {
 		return nameIt(p, name, value)
 	}
 	return err
@@ -213,7 +220,8 @@ func constraint(p *parser, name, value string) (err error) {
 
 func hosts(field func(*parser) *[]string) applier {
 	return func(p *parser, name, value string) (err error) {
-		if *field(p) = nil; strings.Contains(value, "/") {
+		*field(p) = nil
+		if strings.Contains(value, "/") {
 			return nameIt(p, name, value) // a file of names
 		} else if value != "" {
 			*field(p), err = hostlist.Expand(value)
@@ -249,7 +257,8 @@ func distribution(p *parser, name, value string) error {
 
 func switches(p *parser, _, value string) (err error) {
 	most, wait, hasWait := strings.Cut(value, "@")
-	if p.Switches, err = count(most, 0); err == nil && hasWait {
+	p.Switches, err = count(most, 0)
+	if err == nil && hasWait {
 		p.SwitchWaitSeconds, err = slurmvalue.Seconds(wait)
 		if p.SwitchWaitSeconds == 0 {
 			p.SwitchWaitSeconds = -1

@@ -77,7 +77,8 @@ func (r *reader) line(settings []setting) error {
 	isDefault := own.word(settings[0].key) == "default"
 	switch settings[0].key {
 	case "nodename":
-		if r.checkNodeKeys(settings); !isDefault {
+		r.checkNodeKeys(settings)
+		if !isDefault {
 			return r.addNodes(r.nodeDefaults.with(settings))
 		}
 		r.nodeDefaults = r.nodeDefaults.with(settings)
@@ -133,7 +134,8 @@ func (r *reader) expand(v *values, key string) []string {
 }
 
 func (r *reader) spend(v *values, key string, names int) {
-	if r.names += names; r.names > maxNames {
+	r.names += names
+	if r.names > maxNames {
 		v.fail(key, fmt.Sprintf("the host lists together hold more names than the limit of %d", maxNames))
 	}
 }
@@ -143,7 +145,8 @@ func (r *reader) known(names []string, s setting) []string {
 	var unknown []string
 	positions := make([]int, 0, len(names))
 	for _, name := range names {
-		if i, ok := r.position[name]; ok {
+		i, ok := r.position[name]
+		if ok {
 			positions = append(positions, i)
 		} else {
 			unknown = append(unknown, name)
@@ -168,7 +171,8 @@ func (r *reader) loadTopology(confName string) error {
 	}
 	path := filepath.Join(filepath.Dir(confName), "topology.conf")
 	at := r.settings.byKey["topologyplugin"].place
-	if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
+	_, err := os.Stat(path)
+	if !errors.Is(err, os.ErrNotExist) {
 		if err := r.source(path).includeFile(path, at); err != nil {
 			return err
 		}

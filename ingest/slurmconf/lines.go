@@ -51,14 +51,17 @@ func (s *source) read(name string, r io.Reader) error {
 	var joined strings.Builder
 	at, number := place{file: name}, 0
 	for lines.Scan() {
-		if number++; joined.Len() == 0 {
+		number++
+		if joined.Len() == 0 {
 			at.line = number
 		}
-		if s.size += len(lines.Bytes()) + 1; s.size > maxTotalBytes {
+		s.size += len(lines.Bytes()) + 1
+		if s.size > maxTotalBytes {
 			return at.errorf("the configuration is larger than the limit of %d MiB", maxTotalBytes>>20)
 		}
 		text, continued := strings.CutSuffix(uncomment(lines.Text()), `\`)
-		if joined.WriteString(text); joined.Len() > maxLineBytes {
+		joined.WriteString(text)
+		if joined.Len() > maxLineBytes {
 			return at.errorf("the line is longer than the limit of %d MiB", maxLineBytes>>20)
 		}
 		if !continued {
@@ -68,7 +71,8 @@ func (s *source) read(name string, r io.Reader) error {
 			joined.Reset()
 		}
 	}
-	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+	err := lines.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
 		return place{name, number + 1}.errorf("the line is longer than the limit of %d MiB", maxLineBytes>>20)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
@@ -89,10 +93,12 @@ func uncomment(text string) string {
 }
 
 func (s *source) line(text string, at place) error {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return nil
 	}
-	if path, ok := includePath(text); ok {
+	path, ok := includePath(text)
+	if ok {
 		return s.include(strings.ReplaceAll(path, "%c", s.clusterName()), at)
 	}
 	settings, err := split(text, at)
@@ -140,7 +146,8 @@ func (s *source) find(path string) []string {
 	}
 	found := matches("/", path)
 	for tail, more := path, true; len(found) == 0 && more; {
-		if _, tail, more = strings.Cut(tail, "/"); more {
+		_, tail, more = strings.Cut(tail, "/")
+		if more {
 			found = matches(s.dir, tail)
 		}
 	}
@@ -152,14 +159,16 @@ func matches(dir, path string) (found []string) {
 	path = filepath.Join(dir, path)
 	folder, pattern := filepath.Split(path)
 	if !strings.Contains(pattern, "*") {
-		if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		_, err := os.Stat(path)
+		if errors.Is(err, os.ErrNotExist) {
 			return nil
 		}
 		return []string{path}
 	}
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // an absent folder matches nothing
 	for _, entry := range entries {
-		if ok, _ := filepath.Match(pattern, entry.Name()); ok {
+		ok, _ := filepath.Match(pattern, entry.Name())
+		if ok {
 			found = append(found, filepath.Join(folder, entry.Name()))
 		}
 	}
@@ -194,11 +203,13 @@ func (s *source) includeFile(path string, at place) error {
 func split(text string, at place) (settings []setting, err error) {
 	for text != "" {
 		key, rest, found := strings.Cut(text, "=")
-		if key = strings.TrimSpace(key); !found || !isKey(key) {
+		key = strings.TrimSpace(key)
+		if !found || !isKey(key) {
 			return settings, at.errorf("expected Key=Value, found %.40q", text)
 		}
 		var value string
-		if value, text, found = cutValue(rest, len(settings) > 0); !found {
+		value, text, found = cutValue(rest, len(settings) > 0)
+		if !found {
 			return settings, at.errorf("the quotation mark after %s= is not closed", key)
 		}
 		settings = append(settings, setting{strings.ToLower(key), value, key, at})

@@ -54,7 +54,8 @@ func (r *reader) addNodes(v values) error {
 	node.State = nodeState(v.word("state"))
 	r.reserve(&node, &v)
 	for _, name := range r.expand(&v, "nodename") {
-		if first, ok := r.declared[name]; ok {
+		first, ok := r.declared[name]
+		if ok {
 			return at.errorf("node %s is already declared at %s:%d", printable(name), first.file, first.line)
 		}
 		if len(r.declared) == hostlist.MaxHosts {
@@ -71,7 +72,8 @@ func (r *reader) geometry(v *values) cluster.Node {
 	size := func(key string) int { return max(1, int(v.number(key, 1, maxCPUs))) }
 	node := cluster.Node{Sockets: size("boards"), CoresPerSocket: size("corespersocket"), ThreadsPerCore: size("threadspercore")}
 	perSocket := node.CoresPerSocket * node.ThreadsPerCore
-	switch node.CPUs = size("cpus"); {
+	node.CPUs = size("cpus")
+	switch {
 	case v.has("socketsperboard"):
 		node.Sockets *= size("socketsperboard")
 	case v.has("sockets"):
@@ -95,7 +97,8 @@ func (r *reader) geometry(v *values) cluster.Node {
 
 // reserve reads what is kept for the system. A reserved thread reserves its core.
 func (r *reader) reserve(node *cluster.Node, v *values) {
-	if node.ReservedMiB = v.mebibytes("memspeclimit", 0); node.ReservedMiB >= node.MemoryMiB {
+	node.ReservedMiB = v.mebibytes("memspeclimit", 0)
+	if node.ReservedMiB >= node.MemoryMiB {
 		r.warn(v.byKey["memspeclimit"].place, "MemSpecLimit is not less than RealMemory; like Slurm, ignoring it")
 		node.ReservedMiB = 0
 	}
@@ -128,15 +131,18 @@ func gpus(v *values) (found []cluster.GPUs) {
 		}
 		parts = parts[1:]
 		gpu := cluster.GPUs{Count: 1}
-		if last := len(parts) - 1; last >= 0 {
-			if n, err := strconv.ParseInt(parts[last], 10, 64); err == nil {
+		last := len(parts) - 1
+		if last >= 0 {
+			n, err := strconv.ParseInt(parts[last], 10, 64)
+			if err == nil {
 				gpu.Count, parts = int(n), parts[:last]
 			}
 		}
 		if len(parts) > 1 || gpu.Count < 0 || gpu.Count > 1024 {
 			v.fail("gres", "expected GPUs such as gpu:4 or gpu:a100:4")
 		}
-		if gpu.Type = strings.Join(parts, ""); gpu.Count > 0 {
+		gpu.Type = strings.Join(parts, "")
+		if gpu.Count > 0 {
 			found = append(found, gpu)
 		}
 	}
@@ -174,7 +180,8 @@ func compareNames(a, b string) int {
 		} else if i != j && a[0] != '0' && b[0] != '0' {
 			return i - j
 		}
-		if order := strings.Compare(a[:i], b[:j]); order != 0 {
+		order := strings.Compare(a[:i], b[:j])
+		if order != 0 {
 			return order
 		}
 		a, b = a[i:], b[j:]

@@ -29,7 +29,8 @@ func ReadPartitions(name string, text io.Reader) ([]cluster.Partition, error) {
 		p := partition(&v, cluster.PreemptOff)
 		p.Nodes = r.expand(&v, "nodes")
 		slices.SortFunc(p.Nodes, compareNames)
-		if r.cluster.Partitions = append(r.cluster.Partitions, p); v.err != nil {
+		r.cluster.Partitions = append(r.cluster.Partitions, p)
+		if v.err != nil {
 			return nil, v.err
 		}
 	}
@@ -72,10 +73,12 @@ func (r *reader) buildPartitions() error {
 		if p.DefaultCPUsPerGPU == 0 {
 			p.DefaultCPUsPerGPU = r.settings.count("defcpupergpu", 0)
 		}
-		if p.Nodes = r.members(&v, sets); v.err != nil {
+		p.Nodes = r.members(&v, sets)
+		if v.err != nil {
 			return v.err
 		}
-		if i, seen := position[p.Name]; seen {
+		i, seen := position[p.Name]
+		if seen {
 			r.warn(v.byKey["partitionname"].place, "partition %s is declared again; this line holds", printable(p.Name))
 			r.cluster.Partitions[i] = p
 		} else {
@@ -94,10 +97,12 @@ func (r *reader) members(v *values, sets map[string][]string) []string {
 			name = "ALL"
 		}
 		set, ok := sets[name]
-		if r.spend(v, "nodes", len(set)); v.err != nil {
+		r.spend(v, "nodes", len(set))
+		if v.err != nil {
 			return nil
 		}
-		if names = append(names, set...); !ok {
+		names = append(names, set...)
+		if !ok {
 			names = append(names, name)
 		}
 	}
@@ -108,7 +113,8 @@ func (r *reader) buildNodeSets() (map[string][]string, error) {
 	sets, byFeature := map[string][]string{}, map[string][]string{}
 	for _, node := range r.cluster.Nodes {
 		sets["ALL"] = append(sets["ALL"], node.Name)
-		if r.names += len(node.Features); r.names > maxNames {
+		r.names += len(node.Features)
+		if r.names > maxNames {
 			return nil, r.declared[node.Name].errorf("the nodes together have more features than the limit of %d", maxNames)
 		}
 		for _, feature := range node.Features {
@@ -118,7 +124,8 @@ func (r *reader) buildNodeSets() (map[string][]string, error) {
 	for _, v := range r.nodeSets {
 		having := byFeature[v.text("features")]
 		r.spend(&v, "nodeset", len(having))
-		if sets[v.text("nodeset")] = append(r.members(&v, sets), having...); v.err != nil {
+		sets[v.text("nodeset")] = append(r.members(&v, sets), having...)
+		if v.err != nil {
 			return nil, v.err
 		}
 	}
@@ -155,7 +162,8 @@ func partition(v *values, mode cluster.PreemptMode) cluster.Partition {
 	if v.word("allowaccounts") != "all" {
 		p.AllowAccounts = v.list("allowaccounts")
 	}
-	if word := v.word("oversubscribe"); strings.HasPrefix(word, "force") && word != "force:1" {
+	word := v.word("oversubscribe")
+	if strings.HasPrefix(word, "force") && word != "force:1" {
 		p.Unmodelled = append(p.Unmodelled, v.written("oversubscribe"))
 	}
 	for _, key := range []string{"exclusiveuser", "exclusivetopo", "maxcpuspersocket", "selecttypeparameters", "reqresv", "qos"} {

@@ -31,7 +31,8 @@ func Recognise(head []byte) Kind {
 		line = strings.ToLower(strings.TrimSpace(uncomment(line)))
 		key, _, found := strings.Cut(line, "=")
 		_, isInclude := includePath(line)
-		switch key = strings.TrimSpace(key); {
+		key = strings.TrimSpace(key)
+		switch {
 		case line == "":
 		case isInclude:
 			return Conf

@@ -13,7 +13,8 @@ func (r *reader) applySettings() error {
 	c.Scheduling = scheduling(v)
 	c.Selection = selection(v)
 	c.Selection.PackSerialAtEnd = c.Scheduling.Parameters.Has("pack_serial_at_end")
-	switch plugin := strings.TrimPrefix(v.word("topologyplugin"), "topology/"); plugin {
+	plugin := strings.TrimPrefix(v.word("topologyplugin"), "topology/")
+	switch plugin {
 	case "tree":
 		c.Selection.Tree = true
 	case "", "none", "default", "flat":
@@ -70,7 +71,8 @@ func scheduling(v *values) cluster.Scheduling {
 	s.PreemptMode = preemptMode(v, cluster.PreemptOff)
 	s.PreemptExemptSeconds = v.seconds("preemptexempttime", 0)
 	s.JobRequeue = v.flag("jobrequeue", s.JobRequeue)
-	if s.OverTimeSeconds = v.seconds("overtimelimit", 0); v.unlimited("overtimelimit") && v.word("overtimelimit") != "none" {
+	s.OverTimeSeconds = v.seconds("overtimelimit", 0)
+	if v.unlimited("overtimelimit") && v.word("overtimelimit") != "none" {
 		s.OverTimeSeconds = 365 * 86400 // what Slurm itself plans with
 	}
 	switch v.word("preempttype") {

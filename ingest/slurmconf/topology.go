@@ -26,7 +26,8 @@ func (r *reader) buildSwitches(checkNodes bool) error {
 	position := map[string]int{}
 	for i, v := range r.switches {
 		s := cluster.Switch{Name: v.text("switchname"), Nodes: r.expand(&v, "nodes"), Switches: r.expand(&v, "switches")}
-		if _, seen := position[s.Name]; seen {
+		_, seen := position[s.Name]
+		if seen {
 			v.fail("switchname", "the switch is already declared")
 		}
 		if v.has("nodes") == v.has("switches") {

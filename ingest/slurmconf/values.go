@@ -31,7 +31,8 @@ func (v values) with(settings []setting) values {
 }
 
 func (v *values) set(s setting) {
-	if alias, ok := aliases[s.key]; ok {
+	alias, ok := aliases[s.key]
+	if ok {
 		s.key = alias
 	}
 	v.byKey[s.key] = s
@@ -49,7 +50,8 @@ func (v *values) list(key string) []string {
 func (v *values) written(key string) string { return v.byKey[key].written + "=" + v.text(key) }
 
 func (v *values) fail(key, cause string) {
-	if s := v.byKey[key]; v.err == nil {
+	s := v.byKey[key]
+	if v.err == nil {
 		v.err = s.errorf("%s=%.60s: %s", s.written, strings.ToValidUTF8(printable(s.value), "?"), cause)
 	}
 }
@@ -89,7 +91,8 @@ func (v *values) count(key string, fallback int) int {
 
 // mebibytes takes no unit: Slurm would not read RealMemory=128G as 128 GiB.
 func (v *values) mebibytes(key string, fallback int64) int64 {
-	if word := v.word(key); strings.TrimRight(word, "mgtb") != word && !v.unlimited(key) {
+	word := v.word(key)
+	if strings.TrimRight(word, "mgtb") != word && !v.unlimited(key) {
 		v.fail(key, "write memory as a number of MiB, without a unit")
 	}
 	return v.number(key, fallback, 1<<36)

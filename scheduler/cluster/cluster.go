@@ -24,7 +24,8 @@ type Cluster struct {
 func (c *Cluster) Partition(name string) *Partition {
 	// Of several defaults, the last holds.
 	for i := range slices.Backward(c.Partitions) {
-		if p := &c.Partitions[i]; p.Name == name || name == "" && p.Default {
+		p := &c.Partitions[i]
+		if p.Name == name || name == "" && p.Default {
 			return p
 		}
 	}

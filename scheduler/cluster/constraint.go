@@ -62,7 +62,8 @@ func (p *constraintParser) terms() (terms []term, ok bool) {
 		t, ok := p.term()
 		t.or = or
 		terms = append(terms, t)
-		if or = p.take("|"); !ok || !or && !p.take("&") && !p.take(",") {
+		or = p.take("|")
+		if !ok || !or && !p.take("&") && !p.take(",") {
 			return terms, ok
 		}
 	}
@@ -75,7 +76,8 @@ func (p *constraintParser) term() (t term, ok bool) {
 		return t, ok && p.take(")")
 	case p.take("["):
 		t.group, ok = p.terms()
-		if t.matching = slices.ContainsFunc(t.group, func(t term) bool { return t.or }); t.matching {
+		t.matching = slices.ContainsFunc(t.group, func(t term) bool { return t.or })
+		if t.matching {
 			ok, p.choices = ok && p.choices == 0, len(t.group)
 		}
 		return t, ok && p.take("]")

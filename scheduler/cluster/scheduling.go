@@ -34,7 +34,8 @@ type Parameters []string
 // Lookup returns an option's value, which is empty for a bare word. Letter case does not matter.
 func (p Parameters) Lookup(name string) (value string, found bool) {
 	for _, option := range p {
-		if key, value, _ := strings.Cut(option, "="); strings.EqualFold(key, name) {
+		key, value, _ := strings.Cut(option, "=")
+		if strings.EqualFold(key, name) {
 			return value, true
 		}
 	}
@@ -50,7 +51,8 @@ func (p Parameters) Has(name string) bool {
 // Int returns an option's number, or the fallback if it has none, as Slurm does.
 func (p Parameters) Int(name string, fallback int64) int64 {
 	value, _ := p.Lookup(name)
-	if n, err := strconv.ParseInt(value, 10, 64); err == nil {
+	n, err := strconv.ParseInt(value, 10, 64)
+	if err == nil {
 		return n
 	}
 	return fallback
