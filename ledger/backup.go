@@ -5,15 +5,46 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
+	"corehours/internal/wholefile"
 	"corehours/ledger/store"
 )
 
+// DamageError says that a file of the books cannot be read whole.
+type DamageError struct {
+	Path   string
+	Cause  error
+	Remedy string
+}
+
+func (e *DamageError) Error() string {
+	return fmt.Sprintf("%s is damaged: %.300s\n%s", e.Path, e.Cause, e.Remedy)
+}
+
+// blame turns a copy's failed proof into the ledger's damage.
+func (l *Ledger) blame(cause error) error {
+	if cause == nil || errors.Is(cause, context.Canceled) {
+		return cause
+	}
+	return &DamageError{l.files.Ledger, cause, fmt.Sprintf(
+		"Go back to the snapshot with `corehours restore --force %s`, or to a backup; then repeat what was done since", l.files.Snapshot)}
+}
+
+// CopyTo writes the whole ledger to one file, which is read back before it replaces another. It is called outside of a change.
+func (l *Ledger) CopyTo(ctx context.Context, path string) error {
+	if err := l.checkpoint(ctx); err != nil {
+		return err
+	}
+	return wholefile.Copy(l.files.Ledger, path, 0o600, func(copied string) error {
+		return l.blame(store.Prove(ctx, copied))
+	})
+}
+
 // Backup writes the whole ledger, with the site file that it was last priced by, to one file. It waits for a writer like any other.
 func Backup(ctx context.Context, opts Options, to string) error {
-	if !store.Exists(opts.ledger()) {
-		return fmt.Errorf("there is no ledger in %s: %w", opts.private(""), store.ErrNoSnapshot)
+	files := store.Files(opts.Dir)
+	if !store.Exists(files.Ledger) {
+		return fmt.Errorf("there is no ledger in %s: %w", files.Private, store.ErrNoSnapshot)
 	}
 	if info, err := os.Stat(to); err == nil && info.Size() > 0 {
 		earlier, _, err := store.OpenCopy(ctx, to, "")
@@ -28,66 +59,9 @@ func Backup(ctx context.Context, opts Options, to string) error {
 	if err != nil {
 		return err
 	}
-	// The snapshot is a whole copy once this has published it, and a later one can only be newer.
-	if err := errors.Join(opts.markUnpublished(), l.Close()); err != nil {
-		return err
+	if err := l.CopyTo(ctx, to); err != nil {
+		_ = l.Close() // a failure to publish would only name the same cause
+		return fmt.Errorf("no backup was written: %w", err)
 	}
-	if err := store.CopyFile(opts.snapshot(), to, 0o600); err != nil {
-		return fmt.Errorf("cannot write the backup: %w", err)
-	}
-	return nil
-}
-
-// Restore makes a backup or a snapshot the ledger, and publishes it. It returns the site file that the backup was priced by,
-// and where the ledger that it replaced was put, if there was one.
-func Restore(ctx context.Context, opts Options, from string, replace bool) (siteText, keptAs string, err error) {
-	backup, found, err := store.OpenCopy(ctx, from, "")
-	if err != nil {
-		return "", "", err
-	}
-	siteText, err = backup.SiteText(ctx)
-	if err = errors.Join(err, backup.Close()); err == nil && found.Simulated != opts.Simulated {
-		err = fmt.Errorf("%s holds a simulation, which cannot become a real ledger", from)
-	}
-	if err == nil {
-		keptAs, err = putInPlace(ctx, opts, from, replace)
-	}
-	if err != nil {
-		return "", "", err
-	}
-	l, err := Open(ctx, opts)
-	if err != nil {
-		return "", "", err
-	}
-	return siteText, keptAs, l.Close()
-}
-
-func putInPlace(ctx context.Context, opts Options, from string, replace bool) (keptAs string, err error) {
-	unlock, err := lock(ctx, opts)
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
-	path := opts.ledger()
-	if store.Exists(path) && !replace {
-		return "", fmt.Errorf("there is a ledger in %s already; add --force to put it aside and use the backup", opts.private(""))
-	}
-	if err := errors.Join(store.CopyFile(from, path+".new", 0o600), opts.markUnpublished()); err != nil {
-		return "", err
-	}
-	aside := path + ".before-" + time.Now().Format("20060102-150405.000")
-	for _, suffix := range []string{".wal", ""} {
-		if err := os.Rename(path+suffix, aside+suffix); err == nil {
-			keptAs = aside
-		} else if !errors.Is(err, os.ErrNotExist) {
-			return "", err
-		}
-	}
-	// A ledger that was put aside after a crash has its last commits in its log.
-	if store.Exists(from + ".wal") {
-		if err := store.CopyFile(from+".wal", path+".wal", 0o600); err != nil {
-			return "", err
-		}
-	}
-	return keptAs, os.Rename(path+".new", path)
+	return l.Close()
 }

@@ -2,64 +2,99 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"corehours/internal/calendar"
 	"corehours/ledger/store/duck"
 )
 
-// NotReadyError says why a quarter should not be closed yet.
-type NotReadyError struct {
-	Quarter calendar.Quarter
-	Reasons []string
-}
-
-func (e *NotReadyError) Error() string {
-	return fmt.Sprintf("%s is not ready to close:\n- %s", e.Quarter, strings.Join(e.Reasons, "\n- "))
-}
-
-// CloseQuarter fixes a quarter's balances for ever. Unless forced it returns a *NotReadyError while anything stands against that;
-// forced, it returns what did.
-func (t *Tx) CloseQuarter(ctx context.Context, q calendar.Quarter, force bool) (overridden []string, err error) {
-	if closed, err := t.ClosedQuarters(ctx); err != nil {
+// CloseQuarter fixes a quarter's balances for ever. It returns a *NotReadyError while obstacles stand that override does not accept;
+// otherwise it returns those that it did. Nothing overrides that a quarter is not over.
+func (t *Tx) CloseQuarter(ctx context.Context, q calendar.Quarter, override func(Obstacle) bool) ([]Obstacle, error) {
+	closed, err := t.ClosedQuarters(ctx)
+	if err != nil {
 		return nil, err
-	} else if slices.Contains(closed, q) {
+	}
+	if slices.Contains(closed, q) {
 		return nil, fmt.Errorf("%s is closed already", q)
 	}
+	if end := t.policy.Calendar.Span(q).Until; t.now < end {
+		return nil, &NotReadyError{q, []Obstacle{{Kind: NotOver, When: t.dates(calendar.Span{Until: end})}}}
+	}
 	// The quarter is part of the books from here on, so that owners get its allocation before it is fixed.
-	t.closing, t.settled = q, false
+	t.closing = q
+	t.settled = false
 	if _, err := t.Settle(ctx); err != nil {
 		return nil, err
 	}
-	if overridden, err = t.obstacles(ctx, q); err != nil {
+	obstacles, err := t.obstacles(ctx, q)
+	if err != nil {
 		return nil, err
-	} else if len(overridden) > 0 && !force {
-		return nil, &NotReadyError{q, overridden}
+	}
+	standing := slices.Clone(obstacles)
+	if override != nil {
+		standing = slices.DeleteFunc(standing, override)
+	}
+	if len(standing) > 0 {
+		return nil, &NotReadyError{q, standing}
 	}
 	t.settled = false // what is left may carry over
-	if err := t.Conn.Exec(ctx, "insert into books.closings values (?, ?, ?)", t.batch, q.String(), strings.Join(overridden, "; ")); err != nil {
+	err = t.Conn.Exec(ctx, "insert into books.closings values (?, ?, ?)", t.batch, q.String(), describe(obstacles, "; "))
+	if err != nil {
 		return nil, err
 	}
-	return overridden, t.Conn.Exec(ctx, `insert into books.closed_balances
-		select ?, quarter, group_name, pool, allocated, used, adjusted from books.exact_balances where quarter = ? order by all`, t.batch, q.String())
+	return obstacles, t.Conn.Exec(ctx, `insert into books.closed_balances
+		select ?, quarter, group_name, pool, allocated, used, adjusted from books.exact_balances where quarter = ? order by all`,
+		t.batch, q.String())
 }
 
-func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]string, error) {
-	var reasons []string
+// Force overrides every obstacle that can be.
+func Force(Obstacle) bool { return true }
+
+func (t *Tx) dates(span calendar.Span) Dates {
+	zone := t.policy.Calendar.Zone
+	return Dates{span.From.In(zone), span.Until.In(zone)}
+}
+
+func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]Obstacle, error) {
 	span := t.policy.Calendar.Span(q)
-	show := func(at calendar.Time) string { return at.In(t.policy.Calendar.Zone).Format(time.DateTime) }
-	if t.now < span.Until {
-		reasons = append(reasons, "it is not over until "+show(span.Until))
+	found, err := t.missingRecords(ctx, span)
+	if err != nil {
+		return nil, err
 	}
-	gaps, errGaps := t.Gaps(ctx, span.Clip(calendar.Span{Until: t.now}))
-	for _, gap := range gaps {
-		reasons = append(reasons, fmt.Sprintf("collection from %s has a gap from %s to %s; fill it with `corehours nightly --since %.10[2]s`",
-			gap.Cluster, show(gap.From), show(gap.Until)))
+	fields := func(o *Obstacle) []any { return []any{&o.Kind, &o.Count, &o.Cluster, &o.Example} }
+	more, err := duck.All(ctx, t.Conn, fields, script("obstacles"), q.String(), int64(span.From), int64(span.Until))
+	return append(found, more...), err
+}
+
+// missingRecords looks for the times of which some cluster's jobs may not be in the books.
+func (t *Tx) missingRecords(ctx context.Context, quarter calendar.Span) ([]Obstacle, error) {
+	gaps, err := t.Gaps(ctx, quarter)
+	if err != nil {
+		return nil, err
 	}
-	more, err := duck.Values[string](ctx, t.Conn, script("close_obstacles"), q.String(), int64(span.From), int64(min(span.Until, t.now)), t.now >= span.Until)
-	return append(reasons, more...), errors.Join(errGaps, err)
+	seen, err := duck.Values[string](ctx, t.Conn, script("clusters_seen"), int64(quarter.From), int64(quarter.Until))
+	if err != nil {
+		return nil, err
+	}
+	var found []Obstacle
+	for _, c := range t.policy.Clusters {
+		span := quarter.Clip(c.InService)
+		reach, known := t.reach[c.Name]
+		switch {
+		case span.Length() == 0:
+		case known && reach.From >= span.Until && len(seen) > 0: // it came later
+		case !slices.Contains(seen, c.Name):
+			found = append(found, Obstacle{Kind: NoJobs, Cluster: c.Name})
+		case reach.Until < span.Until && span.Until == quarter.Until:
+			found = append(found, Obstacle{Kind: RecordsEnd, Cluster: c.Name, When: t.dates(reach)})
+		}
+		for _, gap := range gaps {
+			if within := gap.Clip(span); gap.Cluster == c.Name && within.Length() > 0 {
+				found = append(found, Obstacle{Kind: CollectionGap, Cluster: c.Name, When: t.dates(within)})
+			}
+		}
+	}
+	return found, nil
 }

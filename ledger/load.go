@@ -2,9 +2,11 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
@@ -52,20 +54,13 @@ func (t *Tx) Load(ctx context.Context, source Source) (records.Counts, error) {
 	l := &loader{Tx: t, source: source}
 	t.settled = false
 	// Given a second thread, DuckDB only spins while the first inserts. Compressing each row group as it fills keeps the stages in step.
-	if err := t.Conn.Exec(ctx, "set threads = 1; set write_buffer_row_group_count = 1"); err != nil {
+	if err := t.Conn.Exec(ctx, "set write_buffer_row_group_count = 1"); err != nil {
 		return records.Counts{}, err
 	}
-	reading, err := source.Read(func(e event.Event) error { return l.add(ctx, e) })
-	if err == nil {
-		err = l.flush(ctx)
-	}
-	if err == nil {
-		err = l.drain(ctx)
-	}
-	if err = errors.Join(err, l.merging.wait(), l.writing.wait()); err != nil {
+	if err := t.Conn.Alone(ctx, func() error { return l.readAll(ctx) }); err != nil {
 		return records.Counts{}, err
 	}
-	if err := errors.Join(t.Conn.Exec(ctx, "reset threads"), l.joinDoubles(ctx)); err != nil {
+	if err := l.joinDoubles(ctx); err != nil {
 		return records.Counts{}, err
 	}
 	// A source does not answer its own rejects: a bad row may be a newer record of a run than the good one before it.
@@ -75,8 +70,28 @@ func (t *Tx) Load(ctx context.Context, source Source) (records.Counts, error) {
 		}
 	}
 	c := l.counts
-	c.Reading, c.SetAside = reading, l.setAside
+	c.SetAside = l.setAside
 	return c, records.AddImport(ctx, t.DB, t.batch, source.Name, c)
+}
+
+func (l *loader) readAll(ctx context.Context) error {
+	// No stage may outlive the load, whose caller will roll back on the same connection.
+	defer func() {
+		_ = l.merging.Wait()
+		_ = l.writing.Wait()
+	}()
+	reading, err := l.source.Read(func(e event.Event) error { return l.add(ctx, e) })
+	if err != nil {
+		return err
+	}
+	if err := l.flush(ctx); err != nil {
+		return err
+	}
+	if err := l.drain(ctx); err != nil {
+		return err
+	}
+	l.counts.Reading = reading
+	return nil
 }
 
 func (l *loader) add(ctx context.Context, e event.Event) error {
@@ -98,6 +113,8 @@ func (l *loader) add(ctx context.Context, e event.Event) error {
 				e.Source, e.Line, maxRejects, e.Reason)
 		}
 		l.rejects = append(l.rejects, e)
+	default:
+		return fmt.Errorf("a fault in corehours: the ledger cannot store an event of the kind %T", e)
 	}
 	if len(l.filling)+l.others() < chunkRuns {
 		return nil
@@ -112,7 +129,7 @@ func (l *loader) others() int {
 
 // flush stores what has been gathered. The runs go on being stored after it returns.
 func (l *loader) flush(ctx context.Context) error {
-	if err := l.merging.wait(); err != nil {
+	if err := l.merging.Wait(); err != nil {
 		return err
 	}
 	if l.others() > 0 || l.pricer == nil {
@@ -134,25 +151,27 @@ func (l *loader) flush(ctx context.Context) error {
 
 // drain writes all the runs that were flushed, and leaves the connection free.
 func (l *loader) drain(ctx context.Context) error {
-	if err := errors.Join(l.merging.wait(), l.writing.wait()); err != nil {
+	if err := l.merging.Wait(); err != nil {
+		return err
+	}
+	if err := l.writing.Wait(); err != nil {
 		return err
 	}
 	l.startWriting(ctx)
-	return l.writing.wait()
+	return l.writing.Wait()
 }
 
-// stage does one piece of work at a time in the background.
-type stage struct{ done chan error }
+// stage works in the background. Its caller waits for one piece of work before it starts the next.
+type stage struct{ errgroup.Group }
 
+// start turns a panic into an error, so that it ends the load and not the daemon.
 func (s *stage) start(work func() error) {
-	done := make(chan error, 1)
-	s.done = done
-	go func() { done <- work() }()
-}
-
-func (s *stage) wait() (err error) {
-	if s.done != nil {
-		err, s.done = <-s.done, nil
-	}
-	return err
+	s.Go(func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("a fault in corehours: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return work()
+	})
 }

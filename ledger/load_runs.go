@@ -67,7 +67,7 @@ func (x *runIndex) find(r *event.Run) (int, bool) {
 
 // storeRuns merges a chunk of records with what is stored, and prepares the writing of the runs that are new or changed.
 func (l *loader) storeRuns(ctx context.Context, chunk []store.RunRow) error {
-	if err := l.writing.wait(); err != nil {
+	if err := l.writing.Wait(); err != nil {
 		return err
 	}
 	stored, err := l.storedLike(ctx, chunk)

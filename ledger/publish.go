@@ -5,77 +5,86 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"syscall"
 
+	"corehours/internal/wholefile"
 	"corehours/ledger/store"
 )
 
-func (o Options) markUnpublished() error { return os.WriteFile(o.private(unpublishedName), nil, 0o600) }
+// unpublished names a file that stands from before a commit until it is published, so that the next writer can finish the job.
+func (l *Ledger) unpublished() string { return l.files.In("unpublished") }
+
+func (l *Ledger) markUnpublished() error { return os.WriteFile(l.unpublished(), nil, 0o600) }
+
+func (l *Ledger) snapshotMode() os.FileMode {
+	return cmp.Or(l.opts.SnapshotMode, wholefile.Private(l.files.Snapshot)&0o444)
+}
 
 // Close drops what was not committed, publishes what was, and gives up the lock.
-func (l *Ledger) Close() (err error) {
-	defer func() { err = errors.Join(err, l.opts.handBack(), l.unlock()) }()
-	mode := cmp.Or(l.opts.SnapshotMode, 0o440)
-	if !store.Exists(l.opts.private(unpublishedName)) && store.Exists(l.opts.snapshot()) {
-		if info, err := os.Stat(l.opts.snapshot()); err == nil && info.Mode() != mode {
-			return errors.Join(l.Conn.Close(), os.Chmod(l.opts.snapshot(), mode))
-		}
-		return l.Conn.Close()
+func (l *Ledger) Close() error {
+	if l.opts.Trial {
+		return errors.Join(l.Conn.Close(), l.release())
 	}
-	// Closing would checkpoint too, but keeps quiet when that fails.
-	l.rollback()
-	if err = errors.Join(l.Conn.Exec(context.Background(), "checkpoint"), l.Conn.Close()); err == nil {
-		err = l.publish(mode)
+	err := l.closeAndPublish()
+	return errors.Join(err, l.opts.handBack(), l.release())
+}
+
+func (l *Ledger) closeAndPublish() error {
+	published, err := os.Stat(l.files.Snapshot)
+	if err == nil && !store.Exists(l.unpublished()) {
+		if published.Mode() != l.snapshotMode() {
+			err = os.Chmod(l.files.Snapshot, l.snapshotMode())
+		}
+		return errors.Join(err, l.Conn.Close())
+	}
+	err = l.publish()
+	if _, damaged := errors.AsType[*DamageError](err); damaged {
+		return fmt.Errorf("%s is left as it was: %w", l.files.Snapshot, err)
 	}
 	if err != nil {
 		return fmt.Errorf("what was committed is safe in the ledger, but %s was not brought up to date: %w\n"+
-			"Remove the cause, such as a full disk; the next command that writes, or `corehours reprice`, publishes it", l.opts.snapshot(), err)
+			"Remove the cause, such as a full disk; the next command that writes, or `corehours reprice`, publishes it",
+			l.files.Snapshot, err)
 	}
-	return os.RemoveAll(l.opts.private(unpublishedName))
+	return errors.Join(os.RemoveAll(l.unpublished()), os.RemoveAll(l.files.UnderWay))
 }
 
-// handBack gives what root has written to the owner of the site's folder, whose nightly job could not open it otherwise.
-func (o Options) handBack() (err error) {
-	info, errDir := os.Stat(cmp.Or(o.Dir, "."))
-	if errDir != nil || os.Geteuid() != 0 || info.Sys().(*syscall.Stat_t).Uid == 0 {
-		return errDir
-	}
-	// The owner can plant links and name any folder, so nothing outside the site's is touched.
-	root, err := os.OpenRoot(cmp.Or(o.Dir, "."))
-	if err != nil {
+func (l *Ledger) publish() error {
+	ctx := context.Background()
+	l.rollback()
+	err := l.checkpoint(ctx) // closing would do this too, but keeps quiet when it fails
+	if err := errors.Join(err, l.Conn.Close()); err != nil {
 		return err
 	}
-	owner := info.Sys().(*syscall.Stat_t)
-	for _, path := range []string{o.private(""), o.snapshot(), o.AlsoWritten} {
-		name, _ := filepath.Rel(o.Dir, path)
-		if path == "" || name == "." || !filepath.IsLocal(name) {
-			continue
-		}
-		_ = fs.WalkDir(root.FS(), name, func(name string, _ fs.DirEntry, _ error) error {
-			if found, _ := root.Lstat(name); found != nil && found.Sys().(*syscall.Stat_t).Uid == 0 {
-				err = errors.Join(err, root.Lchown(name, int(owner.Uid), int(owner.Gid)))
-			}
-			return nil
-		})
-	}
-	return errors.Join(err, root.Close())
+	return wholefile.Copy(l.files.Ledger, l.files.Snapshot, l.snapshotMode(), func(copied string) error {
+		return l.blame(store.ProveQuickly(ctx, copied))
+	})
 }
 
-func (l *Ledger) publish(mode os.FileMode) error {
-	path := l.opts.ledger()
-	if store.Exists(path + ".wal") {
+func (l *Ledger) checkpoint(ctx context.Context) error {
+	err := l.Conn.Exec(ctx, "checkpoint")
+	if err == nil && store.Exists(l.files.Ledger+".wal") {
 		return errors.New("the checkpoint left a write-ahead log")
 	}
-	return store.CopyFile(path, l.opts.snapshot(), mode)
+	return err
 }
 
 // WriteNow makes a record last at once. It is no change to the books, and is called outside of one.
-func (l *Ledger) WriteNow(write func(*store.DB) error) error {
-	if err := l.opts.markUnpublished(); err != nil {
+// Until the record is published, readers find the note about it beside the snapshot.
+func (l *Ledger) WriteNow(note []byte, write func(*store.DB) error) error {
+	if err := l.markUnpublished(); err != nil {
 		return err
 	}
-	return write(l.DB)
+	if err := write(l.DB); err != nil {
+		return err
+	}
+	if note == nil {
+		return nil
+	}
+	notes, err := os.OpenFile(l.files.UnderWay, os.O_APPEND|os.O_CREATE|os.O_WRONLY, l.snapshotMode()|0o200)
+	if err != nil {
+		return err
+	}
+	_, err = notes.Write(append(note, '\n'))
+	return errors.Join(err, notes.Close())
 }

@@ -53,6 +53,7 @@ func (t *Tx) Refund(ctx context.Context, ids []store.RunID, portion Portion) (to
 		return 0, fmt.Errorf("only %g of its charge of %g is left to refund, not %g", left.Hours(), charged.Hours(), want.Hours())
 	}
 	var running event.Amount
+	var orders []refundOrder
 	for _, r := range all {
 		running += r.left()
 		amount := share(want, running, left) - total
@@ -61,14 +62,25 @@ func (t *Tx) Refund(ctx context.Context, ids []store.RunID, portion Portion) (to
 		if total += amount; amount == 0 && !whole {
 			continue
 		}
-		err := t.Conn.Exec(ctx, "insert into books.refunds values (?, ?, ?, ?, ?, ?)", t.batch, int64(r.run), int64(amount), whole, r.quarter, r.pool)
-		if err != nil {
-			return 0, err
-		}
+		orders = append(orders, refundOrder{r, amount, whole})
 	}
 	t.settled = false
-	return total, nil
+	return total, refundOrders.Exec(ctx, t.Conn, orders, "insert into books.refunds by name select ? as since, * from staged()", t.batch)
 }
+
+type refundOrder struct {
+	refundable
+	amount event.Amount
+	whole  bool
+}
+
+var refundOrders = duck.Table[refundOrder]{Columns: []duck.Column[refundOrder]{
+	duck.Int("run", func(o *refundOrder) *store.RunID { return &o.run }),
+	duck.Int("amount", func(o *refundOrder) *event.Amount { return &o.amount }),
+	duck.Bool("whole", func(o *refundOrder) *bool { return &o.whole }),
+	duck.Text("quarter", func(o *refundOrder) *string { return &o.quarter }),
+	duck.Text("pool", func(o *refundOrder) *string { return &o.pool }),
+}}
 
 func (t *Tx) refundable(ctx context.Context, ids []store.RunID, portion Portion) ([]refundable, error) {
 	if _, err := t.Settle(ctx); err != nil {

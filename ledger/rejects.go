@@ -64,16 +64,19 @@ func (t *Tx) endRejects(ctx context.Context, ids []int64) error {
 	return rejectIDs.Exec(ctx, t.Conn, ids, "update books.rejects set until = ? where "+store.Live+" and id in (from staged())", t.batch)
 }
 
-// Dismiss takes rows off the list of rejects for good: the same text in a later export is not listed again.
-func (t *Tx) Dismiss(ctx context.Context, ids []int64) error {
+// Dismiss takes rows off the list of rejects for good: the same text in a later export is not listed again. No id means all.
+func (t *Tx) Dismiss(ctx context.Context, ids []int64) (int, error) {
 	open, err := duck.Values[int64](ctx, t.Conn, "select id from books.rejects where "+store.Live+" order by id")
 	if err != nil {
-		return err
+		return 0, err
+	}
+	if len(ids) == 0 {
+		ids = open
 	}
 	for _, id := range ids {
 		if _, ok := slices.BinarySearch(open, id); !ok {
-			return fmt.Errorf("no row with id %d is set aside; `corehours rejects` lists them", id)
+			return 0, fmt.Errorf("no row with id %d is set aside; `corehours rejects` lists them", id)
 		}
 	}
-	return t.endRejects(ctx, ids)
+	return len(ids), t.endRejects(ctx, ids)
 }

@@ -28,6 +28,13 @@ type Policy struct {
 	Calendar calendar.Calendar
 	Text     string // the site file, which the ledger keeps so that its charges can be reproduced
 	Pricer   func(event.Facts) (Pricer, error)
+	Clusters []Cluster // a quarter closes only when all their records are in
+}
+
+// Cluster is one whose jobs the books are to hold.
+type Cluster struct {
+	Name      string
+	InService calendar.Span
 }
 
 // Change says when and why the books are changed. The ledger adds who.
@@ -129,7 +136,7 @@ func (t *Tx) checkCalendar(ctx context.Context, last store.Batch) error {
 	cal := t.policy.Calendar
 	if t.firstRun > 1 && last.Zone != cal.Zone.String() {
 		return fmt.Errorf("the site file's timezone is %s, but the ledger's jobs were read in %s, and in another zone the same jobs would be charged twice; "+
-			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.Zone, t.ledger.opts.private(""), store.SnapshotName)
+			"put timezone back, or move %s and %s away and load the exports again", cal.Zone, last.Zone, store.Files(t.ledger.opts.Dir).Private, store.SnapshotName)
 	}
 	if last.Number == 0 || last.FirstMonth == max(cal.FirstMonth, time.January) {
 		return nil
@@ -161,13 +168,12 @@ func (t *Tx) Commit(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return outcome, err
 	}
-	opts := t.ledger.opts
-	marked := store.Exists(opts.private(unpublishedName))
-	if err = opts.markUnpublished(); err == nil {
+	marked := store.Exists(t.ledger.unpublished())
+	if err = t.ledger.markUnpublished(); err == nil {
 		err = t.Conn.Exec(context.WithoutCancel(ctx), "commit")
 	}
 	if err != nil && !marked {
-		err = errors.Join(err, os.RemoveAll(opts.private(unpublishedName)))
+		err = errors.Join(err, os.RemoveAll(t.ledger.unpublished()))
 	}
 	return outcome, err
 }

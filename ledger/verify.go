@@ -22,17 +22,17 @@ const faultsOfEachKind = 20
 // their totals and the balances that quarters were closed with. It checks the snapshot against the ledger too, and changes nothing.
 func (l *Ledger) Verify(ctx context.Context, policy Policy) (Verdict, error) {
 	v, err := verify(ctx, l.DB, policy)
-	if err != nil || store.Exists(l.opts.private(unpublishedName)) || !store.Exists(l.opts.snapshot()) {
+	if err != nil || store.Exists(l.unpublished()) || !store.Exists(l.files.Snapshot) {
 		return v, err
 	}
-	s, _, err := store.OpenCopy(ctx, l.opts.snapshot(), "")
+	s, _, err := store.OpenCopy(ctx, l.files.Snapshot, "")
 	if err != nil {
 		return v, err
 	}
 	published, errPublished := duck.Value[string](ctx, s.Conn, script("verify/digest"))
 	own, errOwn := duck.Value[string](ctx, l.Conn, script("verify/digest"))
 	if err = errors.Join(errPublished, errOwn, s.Close()); err == nil && published != own {
-		v.Faults = append(v.Faults, l.opts.snapshot()+" differs from the ledger; if nothing else is wrong, `corehours reprice` publishes it anew")
+		v.Faults = append(v.Faults, l.files.Snapshot+" differs from the ledger; if nothing else is wrong, `corehours reprice` publishes it anew")
 	}
 	return v, err
 }

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"corehours/internal/calendar"
+	"corehours/internal/wholefile"
 	"corehours/ledger/figures"
 	"corehours/ledger/store"
 	"corehours/reports/internal/centre"
@@ -94,7 +94,7 @@ func Write(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, dir st
 		if err != nil {
 			return err
 		}
-		if err := os.MkdirAll(dir, 0o750); err != nil {
+		if err := wholefile.MakeFolder(dir); err != nil {
 			return err
 		}
 		if paths, err = q.writeStatements(ctx, groups, dir, opts.Progress); err != nil || !forStaff {

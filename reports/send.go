@@ -9,15 +9,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"corehours/internal/calendar"
+	"corehours/internal/wholefile"
 	"corehours/internal/words"
 	"corehours/ledger/figures"
 	"corehours/ledger/records"
@@ -165,10 +163,10 @@ func (s *sending) keep(message io.WriterTo, d records.Delivery) (records.Deliver
 	d.State, d.Detail = records.MailDue, filepath.Join(s.Folder, stem(strings.ReplaceAll(name, " ", "_"), false)+".eml")
 	var text bytes.Buffer
 	_, err := message.WriteTo(&text)
-	if err = errors.Join(err, os.MkdirAll(s.Folder, 0o750)); err != nil {
+	if err = cmp.Or(err, wholefile.MakeFolder(s.Folder)); err != nil {
 		return d, err
 	}
-	return d, renameio.WriteFile(d.Detail, text.Bytes(), 0o640, renameio.WithTempDir(s.Folder))
+	return d, wholefile.WriteBytes(d.Detail, wholefile.Private(d.Detail), text.Bytes())
 }
 
 // letter also returns a note for the record, if something was left out.

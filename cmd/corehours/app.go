@@ -5,13 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"corehours/internal/app/books"
+	"corehours/internal/app/clerk"
 	"corehours/internal/output"
 	"corehours/internal/site"
 )
@@ -22,6 +26,7 @@ type app struct {
 	stdout, stderr io.Writer
 	now            func() time.Time
 	sitePath       string
+	signals        signals
 }
 
 // The headings of the main help. A command names one as its GroupID.
@@ -34,9 +39,11 @@ const (
 
 // The exit statuses.
 const (
-	exitFailed   = 1
-	exitUsage    = 2
-	exitSetAside = 3
+	exitFailed     = 1
+	exitUsage      = 2
+	exitSetAside   = 3
+	exitLate       = 4
+	exitClosedPipe = 128 + int(syscall.SIGPIPE)
 )
 
 // statusError gives an error another exit status than exitFailed.
@@ -60,7 +67,8 @@ func (a *app) root() *cobra.Command {
 		Long: `corehours reads what Slurm recorded, charges each job at max(core fraction, memory fraction)
 against quarterly allocations, and writes Excel statements.
 
-Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 done but rows were set aside.
+Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 done but rows were set aside,
+4 done but a later step failed, which the next command that writes finishes.
 nightly and send do all that they can, and exit with 1 if some of it failed.`,
 		Example:       "  corehours demo\n  corehours init --slurm-conf /etc/slurm/slurm.conf\n  corehours ingest jobs.txt && corehours balance",
 		Version:       version,
@@ -94,8 +102,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetErr(a.stderr)
 	// Whatever fails before a command begins is a mistake in the command line.
 	status := exitUsage
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), a.checkOutputs(cmd, args))
 		if err == nil {
 			status = exitFailed
 		} else if m := flagConflict.FindStringSubmatch(err.Error()); m != nil {
@@ -107,14 +115,31 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if e, ok := errors.AsType[statusError](err); ok {
-		status = e.status
+	status = statusOf(err, status)
+	if status == exitClosedPipe {
+		return status
 	}
 	fmt.Fprintln(a.stderr, "corehours:", output.Lines(err.Error()))
 	if status == exitUsage {
 		fmt.Fprintf(a.stderr, "Run `%s --help` for usage and an example.\n", cmd.CommandPath())
 	}
 	return status
+}
+
+func statusOf(err error, usual int) int {
+	if e, ok := errors.AsType[statusError](err); ok {
+		return e.status
+	}
+	if books.Done(err) {
+		return exitLate
+	}
+	if _, ok := errors.AsType[clerk.SetAsideError](err); ok {
+		return exitSetAside
+	}
+	if e, ok := errors.AsType[*os.PathError](err); ok && e.Path == os.Stdout.Name() && errors.Is(e, syscall.EPIPE) {
+		return exitClosedPipe
+	}
+	return usual
 }
 
 func (a *app) site() (*site.Site, error) { return site.Load(a.sitePath) }

@@ -23,6 +23,7 @@ DIR is made whole and then put in place of an earlier export.`,
 	}
 	out := cmd.Flags().String("out", "", "the `DIR` to write")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+	markOutputs(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		written, err := query.Export(cmd.Context(), filepath.Dir(a.sitePath), *out, output.Steps(a.stderr, "exporting"))
 		for _, w := range written {

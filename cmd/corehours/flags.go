@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"corehours/internal/app/guard"
 	"corehours/internal/calendar"
 )
 
@@ -57,4 +59,37 @@ func quarterFlag(cmd *cobra.Command, usage string) *calendar.Quarter {
 	q := new(calendar.Quarter)
 	cmd.Flags().Var(quarterValue{q}, "quarter", usage)
 	return q
+}
+
+const outputMark = "output"
+
+// markOutputs names the flags that say where a command writes.
+func markOutputs(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.Flags().SetAnnotation(name, outputMark, []string{}))
+	}
+}
+
+// checkOutputs takes every other word of the command line for a file that may be read.
+func (a *app) checkOutputs(cmd *cobra.Command, args []string) error {
+	var outputs []string
+	inputs := slices.Clone(args)
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		_, isOutput := f.Annotations[outputMark]
+		list, isList := f.Value.(pflag.SliceValue)
+		switch {
+		case isOutput && f.Value.String() != "-":
+			outputs = append(outputs, f.Value.String())
+		case isList:
+			inputs = append(inputs, list.GetSlice()...)
+		default:
+			inputs = append(inputs, f.Value.String())
+		}
+	})
+	for _, path := range outputs {
+		if err := guard.Output(a.sitePath, path, inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

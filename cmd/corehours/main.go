@@ -9,5 +9,6 @@ import (
 
 func main() {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
+	a.signals.watch()
 	os.Exit(a.run(context.Background(), os.Args[1:]))
 }

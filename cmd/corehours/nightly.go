@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,9 +56,7 @@ it exits with 1.`,
 		if job.Since, err = a.parseSince(job.Site, *since); err != nil {
 			return usageError(fmt.Errorf("--since: %w", err))
 		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		context.AfterFunc(ctx, stop) // a second signal kills
+		ctx := a.signals.stopGently(cmd.Context())
 		if !*daemon {
 			return runPass(ctx, job)
 		}

@@ -1,20 +1,16 @@
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"math/big"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"corehours/internal/app/ask"
-	"corehours/internal/app/books"
-	"corehours/internal/output"
+	"corehours/internal/app/clerk"
 	"corehours/internal/site"
-	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/ledger/store"
 )
 
 func refundCommand(a *app) *cobra.Command {
@@ -33,48 +29,23 @@ goes with it. A refund for a closed quarter is posted to the next open one.`,
 	hours := cmd.Flags().String("hours", "", "refund only this `NUMBER` of core-hours")
 	percent := cmd.Flags().String("percent", "", "refund only this `NUMBER` of hundredths of the charge")
 	all := cmd.Flags().Bool("all", false, "refund every job that the id means, such as all tasks of an array")
-	flags := addWriteFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("hours", "percent")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	return a.byHand(cmd, func(ctx context.Context, c clerk.Clerk, args []string) (err error) {
 		var portion ledger.Portion
-		var err error
 		if cmd.Flags().Changed("hours") {
 			portion.Amount, err = positiveHours(*hours)
 		} else if cmd.Flags().Changed("percent") {
 			portion.Millionths, err = parsePercent(*percent)
 		}
-		if err = errors.Join(err, flags.needReason()); err != nil {
+		if err != nil {
 			return usageError(err)
 		}
-		s, err := a.site()
+		job, err := which.job(args[0], c.Site.Policy.Calendar)
 		if err != nil {
 			return err
 		}
-		var done string
-		_, err = a.update(cmd, s, flags, func(session *books.Session) error {
-			runs, err := which.find(cmd.Context(), session.DB, s.Policy.Calendar, args[0])
-			if err != nil {
-				return err
-			} else if !*all && !ask.OneJob(runs) {
-				return fmt.Errorf("%s means several jobs; say which, or add --all for all of them:\n%s", args[0], ask.ListRuns(runs, s.Policy.Calendar))
-			}
-			ids := make([]store.RunID, len(runs))
-			for i, r := range runs {
-				ids[i] = r.ID
-			}
-			amount, err := session.Refund(cmd.Context(), ids, portion)
-			if err != nil {
-				return fmt.Errorf("job %s: %w; `corehours explain %[1]s` shows its entries", args[0], err)
-			}
-			done = fmt.Sprintf("Refunded %s of the charge for job %s (%s).", words.Short(amount.Hours()), args[0], words.Count(len(runs), "run"))
-			return nil
-		})
-		if err == nil && !flags.dryRun {
-			fmt.Fprintln(a.stdout, output.Text(done))
-		}
-		return err
-	}
-	return cmd
+		return c.RefundJob(ctx, job, portion, *all)
+	})
 }
 
 func parsePercent(text string) (millionths int64, err error) {

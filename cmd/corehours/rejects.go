@@ -1,15 +1,15 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"corehours/internal/app/books"
+	"corehours/internal/app/clerk"
 	"corehours/internal/output"
-	"corehours/internal/words"
 	"corehours/ledger/records"
 )
 
@@ -55,8 +55,7 @@ func dismissCommand(a *app) *cobra.Command {
 		Example: "  corehours dismiss 3 4 --reason \"test jobs\"\n  corehours dismiss --all --reason \"the export was made again\"",
 	}
 	all := cmd.Flags().Bool("all", false, "dismiss every row that is set aside")
-	flags := addWriteFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	return a.byHand(cmd, func(ctx context.Context, c clerk.Clerk, args []string) error {
 		if *all == (len(args) > 0) {
 			return usageError(errors.New("give either ids or --all"))
 		}
@@ -67,29 +66,6 @@ func dismissCommand(a *app) *cobra.Command {
 				return usageError(fmt.Errorf("%q is not an id; `corehours rejects` gives them", arg))
 			}
 		}
-		if err := flags.needReason(); err != nil {
-			return usageError(err)
-		}
-		s, err := a.site()
-		if err != nil {
-			return err
-		}
-		_, err = a.update(cmd, s, flags, func(session *books.Session) error {
-			if *all {
-				open, err := records.Rejects(cmd.Context(), session.DB)
-				if err != nil {
-					return err
-				}
-				for _, r := range open {
-					ids = append(ids, r.ID)
-				}
-			}
-			return session.Dismiss(cmd.Context(), ids)
-		})
-		if err == nil && !flags.dryRun {
-			fmt.Fprintf(a.stdout, "Dismissed %s.\n", words.Count(len(ids), "row"))
-		}
-		return err
-	}
-	return cmd
+		return c.Dismiss(ctx, ids)
+	})
 }

@@ -68,6 +68,7 @@ and to the changed one, and compares each group's wait, charge and balance. The 
 	}
 	cmd.MarkFlagsMutuallyExclusive("quarter", "from")
 	cmd.MarkFlagsMutuallyExclusive("quarter", "until")
+	markOutputs(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return r.replay(cmd.Context()) }
 	return cmd
 }

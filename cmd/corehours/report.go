@@ -19,6 +19,7 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 	}
 	quarter := quarterFlag(cmd, "the quarter (default: the latest that the records reach)")
 	dir := cmd.Flags().String("out", "", "the `DIR` to write to (default: statements/QUARTER beside the site file)")
+	markOutputs(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, groups []string) error {
 		snapshot, err := a.snapshot(cmd.Context())
 		if err != nil {

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
-	"corehours/internal/app/books"
+	"corehours/internal/app/clerk"
 )
 
 func repriceCommand(a *app) *cobra.Command {
@@ -18,24 +18,5 @@ Every other command that writes applies the site file too, so try a change with 
 		Example: "  corehours reprice --dry-run\n  corehours reprice --reason \"preempted jobs are free from July\"",
 		Args:    cobra.NoArgs,
 	}
-	flags := addWriteFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		s, err := a.site()
-		if err != nil {
-			return err
-		}
-		var loaded []books.Loaded
-		outcome, err := a.update(cmd, s, flags, func(session *books.Session) error {
-			loaded = session.Loaded
-			return nil
-		})
-		if err != nil || flags.dryRun {
-			return err
-		}
-		for _, l := range loaded {
-			fmt.Fprintln(a.stdout, l)
-		}
-		return a.showMoves(outcome.Moves)
-	}
-	return cmd
+	return a.writing(cmd, func(ctx context.Context, c clerk.Clerk, _ []string) error { return c.Reprice(ctx) })
 }

@@ -41,6 +41,7 @@ If some message fails, the others still go, and it exits with 1.`,
 		cmd.MarkFlagsMutuallyExclusive("arrived", other)
 	}
 	addWaitFlag(cmd, &mailer.Wait)
+	markOutputs(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, groups []string) (err error) {
 		if _, err := mail.ParseAddress(mailer.To); err != nil && cmd.Flags().Changed("to") {
 			return usageError(fmt.Errorf("--to: %q is not one address, such as me@example.org", mailer.To))

@@ -63,6 +63,7 @@ another machine. No site file or ledger is needed, and a real ledger is never to
 	r.format = formatFlag(cmd, "table", "json")
 	cmd.MarkFlagsMutuallyExclusive("processors", "slurm-conf")
 	cmd.MarkFlagsMutuallyExclusive("processors", "cluster")
+	markOutputs(cmd, "schedule", "sacct")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := r.checkFlags(cmd, args[0]); err != nil {
 			return usageError(err)

@@ -39,6 +39,7 @@ argument, from --file or from standard input. It can only read. Times show in th
 	out := cmd.Flags().String("out", "", "write to `FILE`, in the format that its name ends in unless --format is given")
 	list := cmd.Flags().Bool("list", false, "list the views or, given a view's name, its columns")
 	cmd.MarkFlagsMutuallyExclusive("list", "file")
+	markOutputs(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !cmd.Flags().Changed("format") {
 			ending := strings.TrimPrefix(filepath.Ext(*out), ".")
@@ -88,15 +89,5 @@ func (a *app) answer(ctx context.Context, text, format, out string) error {
 	if out == "" {
 		return question.Answer(ctx, snapshot, a.stdout)
 	}
-	if err := a.checkOutputPath(out); err != nil {
-		return err
-	}
 	return question.Save(ctx, snapshot, out)
-}
-
-func (a *app) checkOutputPath(path string) error {
-	if err := ask.CheckOutputPath(path, a.sitePath); err != nil {
-		return usageError(err)
-	}
-	return nil
 }

@@ -2,79 +2,57 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"corehours/internal/app/books"
-	"corehours/internal/calendar"
-	"corehours/internal/output"
-	"corehours/internal/site"
-	"corehours/internal/words"
-	"corehours/ledger"
+	"corehours/internal/app/clerk"
 	"corehours/ledger/store"
 )
 
-// writeFlags are those of every command that changes the books.
-type writeFlags struct {
-	wait   time.Duration
-	dryRun bool
-	reason string
+// order is the work of a command that writes.
+type order func(ctx context.Context, c clerk.Clerk, args []string) error
 
-	inventoryDate calendar.Time // of the site's slurm.conf, if it has changed; zero for now
+// withClerk completes a command that takes the writer's lock. It returns the clerk for further flags to fill in.
+func (a *app) withClerk(cmd *cobra.Command, do order) *clerk.Clerk {
+	c := &clerk.Clerk{Writer: books.Writer{Warn: a.warn}, Out: a.stdout, Err: a.stderr}
+	addWaitFlag(cmd, &c.Wait)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if c.Site, err = a.site(); err != nil {
+			return err
+		}
+		c.Change.Time = a.now()
+		c.Change.Command = cmd.Name()
+		return do(cmd.Context(), *c, args)
+	}
+	return c
 }
 
-func addWriteFlags(cmd *cobra.Command) *writeFlags {
-	var f writeFlags
-	addWaitFlag(cmd, &f.wait)
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show what each group would gain or lose, and change nothing")
-	cmd.Flags().StringVar(&f.reason, "reason", "", "the `TEXT` that the books keep as the reason")
-	return &f
+// writing completes a command that changes the books.
+func (a *app) writing(cmd *cobra.Command, do order) *cobra.Command {
+	c := a.withClerk(cmd, do)
+	cmd.Flags().BoolVar(&c.DryRun, "dry-run", false, "show what each group would gain or lose, and change nothing")
+	cmd.Flags().StringVar(&c.Change.Reason, "reason", "", "the `TEXT` that the books keep as the reason")
+	return cmd
+}
+
+// byHand completes a command whose change needs a reason.
+func (a *app) byHand(cmd *cobra.Command, do order) *cobra.Command {
+	cmd.GroupID = groupBooks
+	return a.writing(cmd, func(ctx context.Context, c clerk.Clerk, args []string) error {
+		if strings.TrimSpace(c.Change.Reason) == "" {
+			return usageError(errors.New(`the books keep a reason for this; add --reason "TEXT"`))
+		}
+		return do(ctx, c, args)
+	})
 }
 
 func addWaitFlag(cmd *cobra.Command, wait *time.Duration) {
 	cmd.Flags().DurationVar(wait, "wait", 10*time.Minute, "how long to wait for another writer")
-}
-
-// update makes a command's change to the books, and tells of repricing. A dry run shows all that it would post.
-func (a *app) update(cmd *cobra.Command, s *site.Site, f *writeFlags, work func(*books.Session) error) (ledger.Outcome, error) {
-	w := books.Writer{Site: s, DryRun: f.dryRun, Wait: f.wait, Warn: a.warn, Progress: output.Steps(a.stderr, "repricing")}
-	outcome, err := w.Update(cmd.Context(), ledger.Change{Time: a.now(), Command: cmd.Name(), Reason: f.reason}, func(session *books.Session) error {
-		if err := session.LoadInventories(cmd.Context(), f.inventoryDate); err != nil {
-			return err
-		}
-		return work(session)
-	})
-	switch {
-	case err != nil:
-	case f.dryRun:
-		fmt.Fprintf(a.stdout, "Dry run: nothing is changed. %s would be repriced.\n", words.Count(outcome.Repriced, "stored run"))
-		err = a.showMoves(outcome.Moves)
-	case outcome.Repriced > 0:
-		fmt.Fprintf(a.stdout, "Repriced %s, since the policy, the inventory or the account tree changed.\n", words.Count(outcome.Repriced, "stored run"))
-	}
-	return outcome, err
-}
-
-func (a *app) showMoves(moves []ledger.Move) error {
-	if len(moves) == 0 {
-		_, err := fmt.Fprintln(a.stdout, "No balance moves.")
-		return err
-	}
-	var rows [][]string
-	for _, m := range moves {
-		change, note := words.Number(m.Amount.Hours(), 2), ""
-		if m.Amount > 0 {
-			change = "+" + change
-		}
-		if m.Quarter != m.Posted {
-			note = "correction to " + m.Quarter.String()
-		}
-		rows = append(rows, []string{m.Posted.String(), m.Group, string(m.Pool), change, note})
-	}
-	return output.Table(a.stdout, []string{"Quarter", "Group", "Pool", "Gain or loss", ""}, rows)
 }
 
 // snapshot opens the published books. It needs no site file: staff who only read may not have one.

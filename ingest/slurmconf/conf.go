@@ -69,7 +69,7 @@ func newReader() *reader {
 }
 
 func (r *reader) source(name string) *source {
-	return &source{dir: filepath.Dir(name), each: r.line, clusterName: func() string { return r.settings.word("clustername") }}
+	return &source{dir: filepath.Dir(name), each: r.line, opened: &r.cluster.Files, clusterName: func() string { return r.settings.word("clustername") }}
 }
 
 func (r *reader) line(settings []setting) error {

@@ -43,6 +43,7 @@ type source struct {
 	clusterName func() string
 	open        []os.FileInfo // the chain of files being included
 	files, size int
+	opened      *[]string // gets the path of each included file
 }
 
 func (s *source) read(name string, r io.Reader) error {
@@ -196,6 +197,7 @@ func (s *source) includeFile(path string, at place) error {
 	}
 	defer func() { s.open, _ = s.open[:len(s.open)-1], file.Close() }()
 	s.open = append(s.open, info)
+	*s.opened = append(*s.opened, path)
 	return s.read(path, file)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -123,4 +124,16 @@ func (c Calendar) Twin(t Time) (Time, bool) {
 		}
 	}
 	return 0, false
+}
+
+// ParseQuarters reads one quarter, or a range such as 2024Q1..2025Q4.
+func ParseQuarters(text string) (first, last Quarter, err error) {
+	from, to, isRange := strings.Cut(text, "..")
+	if first, err = ParseQuarter(from); err != nil || !isRange {
+		return first, first, err
+	}
+	if last, err = ParseQuarter(to); err == nil && last < first {
+		err = fmt.Errorf("%s is before %s; name the earlier quarter first", last, first)
+	}
+	return first, last, err
 }

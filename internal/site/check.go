@@ -17,9 +17,7 @@ func (c *checker) check(f *file) {
 	s := c.site
 	s.Name = f.Name.text
 	s.Policy.Calendar = calendar.Calendar{Zone: c.zone(f.Timezone), FirstMonth: parsed(c, "first_month", f.FirstMonth, parseMonth)}
-	if s.SnapshotMode = parsed(c, "snapshot_mode", f.SnapshotMode, parseMode); s.SnapshotMode == 0 {
-		s.SnapshotMode = 0o440
-	}
+	s.SnapshotMode = parsed(c, "snapshot_mode", f.SnapshotMode, parseMode)
 	if unit := parsed(c, "currency", f.Currency, parseCurrency); unit != (currency.Unit{}) {
 		s.Policy.Currency = unit.String()
 		s.Policy.CurrencyDecimals, _ = currency.Standard.Rounding(unit)
@@ -80,7 +78,12 @@ func (c *checker) clusters(sections []clusterSection) {
 		at := place("cluster").item(i)
 		name := c.need(at.key("name"), section.Name, `"mycluster"`)
 		c.once(seen, at.key("name"), "cluster", name)
-		c.site.Clusters = append(c.site.Clusters, Cluster{name, c.path(section.SlurmConf), c.collection(at, section.collectionKeys)})
+		c.site.Clusters = append(c.site.Clusters, Cluster{
+			Name:       name,
+			SlurmConf:  c.path(section.SlurmConf),
+			InService:  c.span(at, section.dateKeys),
+			Collection: c.collection(at, section.collectionKeys),
+		})
 	}
 }
 

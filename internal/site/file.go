@@ -26,6 +26,7 @@ type file struct {
 type clusterSection struct {
 	Name      scalar `toml:"name"`
 	SlurmConf scalar `toml:"slurm_conf"`
+	dateKeys
 	collectionKeys
 }
 

@@ -23,6 +23,10 @@ type Nightly struct {
 	Close                       bool
 	SendStatements, SendNotices bool
 
+	Backups     string // the folder for them
+	BackupDays  int    // from one backup to the next
+	KeepBackups int    // generations
+
 	Statements     string // the folder for workbooks
 	PrometheusFile string // may be empty
 }
@@ -47,6 +51,9 @@ type nightlySection struct {
 	SendNotices    scalar `toml:"send_notices"`
 	Statements     scalar `toml:"statements"`
 	PrometheusFile scalar `toml:"prometheus_file"`
+	Backups        scalar `toml:"backups"`
+	BackupDays     scalar `toml:"backup_days"`
+	KeepBackups    scalar `toml:"keep_backups"`
 }
 
 type collectionKeys struct {
@@ -57,27 +64,30 @@ type collectionKeys struct {
 }
 
 func (c *checker) nightly(at place, keys nightlySection) Nightly {
-	days := func(key string, s scalar, usual string, least, most int) int {
+	count := func(key string, s scalar, usual string, least, most int) int {
 		return parsed(c, at.key(key), cmp.Or(s, scalar{usual}), func(text string) (int, error) {
 			n, err := strconv.Atoi(text)
 			if err != nil || n < least || n > most {
-				return 0, fmt.Errorf("%s is %q; write a whole number of days from %d to %d", key, text, least, most)
+				return 0, fmt.Errorf("%s is %q; write a whole number from %d to %d", key, text, least, most)
 			}
 			return n, nil
 		})
 	}
 	return Nightly{
 		Schedule:       parsed(c, at.key("schedule"), cmp.Or(keys.Schedule, scalar{"30 2 * * *"}), ParseSchedule),
-		WindowDays:     days("window_days", keys.WindowDays, "7", 1, 366),
+		WindowDays:     count("window_days", keys.WindowDays, "7", 1, 366),
 		Timeout:        parsed(c, at.key("timeout"), cmp.Or(keys.Timeout, scalar{"30m"}), parseTimeout),
-		KeepDays:       days("keep_days", keys.KeepDays, "400", 0, 36500),
-		StaleDays:      days("stale_days", keys.StaleDays, "2", 1, 366),
-		GraceDays:      days("grace_days", keys.GraceDays, "7", 0, 80),
+		KeepDays:       count("keep_days", keys.KeepDays, "400", 0, 36500),
+		StaleDays:      count("stale_days", keys.StaleDays, "2", 1, 366),
+		GraceDays:      count("grace_days", keys.GraceDays, "7", 0, 80),
 		Close:          c.flag(at.key("close"), keys.Close),
 		SendStatements: c.sending(at.key("send_statements"), keys.SendStatements),
 		SendNotices:    c.sending(at.key("send_notices"), keys.SendNotices),
 		Statements:     c.path(cmp.Or(keys.Statements, scalar{"statements"})),
 		PrometheusFile: c.path(keys.PrometheusFile),
+		Backups:        c.path(cmp.Or(keys.Backups, scalar{"books/backups"})),
+		BackupDays:     count("backup_days", keys.BackupDays, "7", 1, 366),
+		KeepBackups:    count("keep_backups", keys.KeepBackups, "6", 0, 1000),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"corehours/internal/calendar"
 	"corehours/internal/textfile"
 	"corehours/pricing"
 )
@@ -43,6 +44,7 @@ type Site struct {
 type Cluster struct {
 	Name      string
 	SlurmConf string // may be empty
+	InService calendar.Span
 	Collection
 }
 

@@ -1,8 +1,11 @@
 package records
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"os"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
@@ -69,16 +72,56 @@ func Deliveries(ctx context.Context, b *store.DB) ([]Delivery, error) {
 
 // Writer makes a write last at once, outside of any change to the books. *ledger.Ledger is one.
 type Writer interface {
-	WriteNow(write func(*store.DB) error) error
+	WriteNow(note []byte, write func(*store.DB) error) error
 }
 
 // AddDelivery makes a delivery's state last, at once.
 func AddDelivery(ctx context.Context, to Writer, d Delivery) error {
-	return to.WriteNow(func(db *store.DB) error {
-		return db.Conn.Exec(ctx, `insert into books.deliveries
-			select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries),
-				?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
-			int64(d.Time), store.Storable(store.Who()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,
-			string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), store.Storable(d.Detail))
-	})
+	note, err := json.Marshal(d)
+	if err != nil {
+		return err
+	}
+	return to.WriteNow(note, func(db *store.DB) error { return addDelivery(ctx, db, d) })
+}
+
+func addDelivery(ctx context.Context, b *store.DB, d Delivery) error {
+	return b.Conn.Exec(ctx, `insert into books.deliveries
+		select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries),
+			?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
+		int64(d.Time), store.Storable(store.Who()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,
+		string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), store.Storable(d.Detail))
+}
+
+// AddMissingDeliveries adds the attempts of other books to restored ones.
+func AddMissingDeliveries(ctx context.Context, b *store.DB, others []Delivery) error {
+	own, err := Deliveries(ctx, b)
+	if err != nil {
+		return err
+	}
+	known := map[Delivery]bool{}
+	for _, d := range own {
+		known[d] = true
+	}
+	for _, d := range others {
+		if known[d] {
+			continue
+		}
+		if err := addDelivery(ctx, b, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// UnderWay returns the attempts that the snapshot in a site's folder lacks, since their sender is still at work or was killed.
+func UnderWay(dir string) []Delivery {
+	notes, _ := os.ReadFile(store.Files(dir).UnderWay)
+	var all []Delivery
+	for note := range bytes.Lines(notes) {
+		var d Delivery
+		if json.Unmarshal(note, &d) == nil { // the last note may be cut off
+			all = append(all, d)
+		}
+	}
+	return all
 }

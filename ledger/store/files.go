@@ -2,22 +2,36 @@ package store
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
+
+	"corehours/internal/wholefile"
 )
 
 // SnapshotName is the published file, in the site's folder.
 const SnapshotName = "usage.duckdb"
 
 // Paths are where a site keeps its books.
-type Paths struct{ Private, Ledger, Snapshot string } // Private is the folder of the ledger
+type Paths struct {
+	Private  string // the folder of the ledger
+	Ledger   string
+	Snapshot string
+	UnderWay string // tells readers of the mail that has gone since the snapshot was published
+}
 
 // Files returns the paths in a site's folder.
 func Files(dir string) Paths {
 	private := filepath.Join(dir, "books")
-	return Paths{private, filepath.Join(private, "ledger.duckdb"), filepath.Join(dir, SnapshotName)}
+	return Paths{
+		Private:  private,
+		Ledger:   filepath.Join(private, "ledger.duckdb"),
+		Snapshot: filepath.Join(dir, SnapshotName),
+		UnderWay: filepath.Join(dir, ".mail-under-way"),
+	}
 }
+
+// In names a file in the private folder.
+func (p Paths) In(name string) string { return filepath.Join(p.Private, name) }
 
 // Exists is false only for a file that is surely not there.
 func Exists(path string) bool {
@@ -25,31 +39,27 @@ func Exists(path string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
-// CopyFile puts a copy in place whole, or not at all. The draft has a fixed name, so that killed runs do not pile them up.
-func CopyFile(from, to string, mode os.FileMode) (err error) {
-	source, err := os.Open(from)
+// CopyWithLog copies a database for passing work. After a crash, its last commits are in its log.
+func CopyWithLog(from, to string) error {
+	if Exists(from + ".wal") {
+		if err := wholefile.Copy(from+".wal", to+".wal", 0o600, nil); err != nil {
+			return err
+		}
+	}
+	return wholefile.Copy(from, to, 0o600, nil)
+}
+
+// IsDatabase reports whether a plain file begins as DuckDB's do.
+func IsDatabase(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return false
 	}
-	defer source.Close()
-	name := filepath.Join(filepath.Dir(to), "."+filepath.Base(to)+".part")
-	if err := os.RemoveAll(name); err != nil {
-		return err
-	}
-	draft, err := os.OpenFile(name, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(draft, source)
-	if err = errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return errors.Join(err, os.Remove(name))
-	}
-	if err := os.Rename(name, to); err != nil {
-		return err
-	}
-	// Until the folder is synced, a power cut can undo the rename. Some file systems cannot sync one.
-	if folder, err := os.Open(filepath.Dir(to)); err == nil {
-		_, _ = folder.Sync(), folder.Close()
-	}
-	return nil
+	defer file.Close()
+	var magic [4]byte
+	_, err = file.ReadAt(magic[:], 8)
+	return err == nil && string(magic[:]) == "DUCK"
 }

@@ -31,31 +31,31 @@ func Format() int {
 
 // About is what a database says of itself.
 type About struct {
-	version   int
+	Format    int
 	Simulated bool
 	views     string // a digest of their text
 }
 
 func (b *DB) About(ctx context.Context) (a About, err error) {
-	err = b.Conn.QueryRowContext(ctx, "select version, simulated, views from books.about").Scan(&a.version, &a.Simulated, &a.views)
+	err = b.Conn.QueryRowContext(ctx, "select version, simulated, views from books.about").Scan(&a.Format, &a.Simulated, &a.views)
 	if err != nil {
 		return a, fmt.Errorf("this is not a corehours ledger: %w", err)
 	}
-	if a.version > Format() {
+	if a.Format > Format() {
 		return a, fmt.Errorf("it was written by a newer corehours (format %d; this one reads up to %d) and is left untouched; upgrade corehours",
-			a.version, Format())
+			a.Format, Format())
 	}
 	return a, nil
 }
 
 func viewsDigest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(script("views/*")))) }
 
-func (a About) Current() bool { return a.version == Format() && a.views == viewsDigest() }
+func (a About) Current() bool { return a.Format == Format() && a.views == viewsDigest() }
 
 // Migrate begins a transaction that brings the schema and the views up to date.
 func (b *DB) Migrate(ctx context.Context, found About) error {
 	statements := "begin;\n"
-	for version := found.version + 1; version <= Format(); version++ {
+	for version := found.Format + 1; version <= Format(); version++ {
 		statements += script(fmt.Sprintf("schema/%d/*", version))
 	}
 	err := b.Conn.Exec(ctx, statements+script("views/*")+"update books.about set version = ?, views = ?", Format(), viewsDigest())
@@ -63,7 +63,7 @@ func (b *DB) Migrate(ctx context.Context, found About) error {
 		err = b.comment(ctx)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot bring the ledger from format %d to %d: %w", found.version, Format(), err)
+		return fmt.Errorf("cannot bring the ledger from format %d to %d: %w", found.Format, Format(), err)
 	}
 	return nil
 }

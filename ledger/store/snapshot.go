@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"corehours/internal/calendar"
+	"corehours/internal/wholefile"
 	"corehours/ledger/store/duck"
 )
 
@@ -18,6 +18,8 @@ type Snapshot struct {
 	Calendar  calendar.Calendar
 	Simulated bool
 	TempDir   string
+
+	removeTemp func()
 }
 
 // ErrNoSnapshot says that nothing has been published yet.
@@ -40,11 +42,15 @@ func OpenSnapshotWriting(ctx context.Context, dir string, writable string) (*Sna
 	if !Exists(path) {
 		return nil, fmt.Errorf("there is no %s: %w", path, ErrNoSnapshot)
 	}
+	return OpenCurrent(ctx, path, writable)
+}
+
+// OpenCurrent opens a copy of the books in today's format. Where another version wrote it, the reader migrates a copy of its own.
+func OpenCurrent(ctx context.Context, path string, writable string) (*Snapshot, error) {
 	s, found, err := OpenCopy(ctx, path, writable)
 	if err != nil || found.Current() {
 		return s, err
 	}
-	// Another version published it. Until the next writer has migrated the ledger, a reader migrates a copy of its own.
 	defer s.Close() // which unlinks the copy; it lasts while it is open
 	draft := filepath.Join(s.TempDir, SnapshotName)
 	if err := migrateCopy(ctx, path, draft, found); err != nil {
@@ -55,7 +61,7 @@ func OpenSnapshotWriting(ctx context.Context, dir string, writable string) (*Sna
 }
 
 func migrateCopy(ctx context.Context, from, to string, found About) error {
-	if err := CopyFile(from, to, 0o600); err != nil {
+	if err := CopyWithLog(from, to); err != nil {
 		return err
 	}
 	db, err := duck.Open(ctx, to, duck.Options{TempDir: to + ".tmp", MemoryMB: WriterMemoryMB})
@@ -68,14 +74,16 @@ func migrateCopy(ctx context.Context, from, to string, found About) error {
 	return errors.Join(err, db.Close())
 }
 
+// OpenCopy opens a snapshot or a backup as it is.
 func OpenCopy(ctx context.Context, path string, writable string) (_ *Snapshot, found About, err error) {
 	s := &Snapshot{}
-	if s.TempDir, err = os.MkdirTemp("", "corehours"); err != nil {
+	if s.TempDir, s.removeTemp, err = wholefile.Scratch(""); err != nil {
 		return nil, found, err
 	}
 	db, err := duck.Open(ctx, path, duck.Options{ReadOnly: true, TempDir: s.TempDir, MemoryMB: readerMemoryMB})
 	if err != nil {
-		return nil, found, errors.Join(fmt.Errorf("cannot read %s: %w", path, err), os.RemoveAll(s.TempDir))
+		s.removeTemp()
+		return nil, found, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	s.DB = &DB{Conn: db}
 	var last Batch
@@ -99,7 +107,10 @@ func OpenCopy(ctx context.Context, path string, writable string) (_ *Snapshot, f
 }
 
 // Close lets go of the snapshot.
-func (s *Snapshot) Close() error { return errors.Join(s.Conn.Close(), os.RemoveAll(s.TempDir)) }
+func (s *Snapshot) Close() error {
+	defer s.removeTemp()
+	return s.Conn.Close()
+}
 
 // Rewind makes every later answer and view show the books as they stood when a quarter was closed.
 // For an open quarter they show the present.

@@ -72,3 +72,20 @@ var (
 	RecordedSpansTable = duck.Table[ClusterSpan]{Name: "books.reach", Columns: clusterSpanColumns}
 	CoverageTable      = duck.Table[ClusterSpan]{Name: "books.coverage", Columns: clusterSpanColumns}
 )
+
+// ClosedBalance is a balance as its quarter was closed.
+type ClosedBalance struct {
+	Quarter                   calendar.Quarter
+	Group                     string
+	Pool                      event.Pool
+	Allocated, Used, Adjusted event.Amount
+}
+
+var LostClosings = duck.Table[ClosedBalance]{Name: "books.lost_closings", Columns: []duck.Column[ClosedBalance]{
+	duck.Quarter("quarter", func(b *ClosedBalance) *calendar.Quarter { return &b.Quarter }),
+	duck.Text("group_name", func(b *ClosedBalance) *string { return &b.Group }),
+	duck.Text("pool", func(b *ClosedBalance) *event.Pool { return &b.Pool }),
+	duck.Int("allocated", func(b *ClosedBalance) *event.Amount { return &b.Allocated }),
+	duck.Int("used", func(b *ClosedBalance) *event.Amount { return &b.Used }),
+	duck.Int("adjusted", func(b *ClosedBalance) *event.Amount { return &b.Adjusted }),
+}}

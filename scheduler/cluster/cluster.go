@@ -18,6 +18,8 @@ type Cluster struct {
 	Unmodelled []string
 	// Warnings name what was odd but readable, each with its file and line.
 	Warnings []string
+	// Files are those that were read beside slurm.conf itself.
+	Files []string
 }
 
 // Partition returns the partition of that name, or the default one for "", or nil.

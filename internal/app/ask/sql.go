@@ -5,15 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/google/renameio/v2"
 
 	"corehours/internal/output"
 	"corehours/internal/textfile"
+	"corehours/internal/wholefile"
 	"corehours/internal/words"
 	"corehours/ledger/query"
 	"corehours/ledger/store"
@@ -51,15 +49,7 @@ type SQL struct {
 
 // Save writes the answer to a file, whole or not at all.
 func (q SQL) Save(ctx context.Context, s *store.Snapshot, path string) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o640))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	defer file.Cleanup() //nolint:errcheck // it only removes the draft after a failure
-	if err := q.Answer(ctx, s, file); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return wholefile.Write(path, wholefile.Private(path), func(w io.Writer) error { return q.Answer(ctx, s, w) })
 }
 
 // Answer writes the result of the query.
@@ -95,23 +85,4 @@ func (q SQL) encode(ctx context.Context, s *store.Snapshot, encoding query.Encod
 	}
 	_, err := io.WriteString(w, output.Lines(strings.ReplaceAll(encoded.String(), "\n\t", "\n  ")))
 	return err
-}
-
-// CheckOutputPath keeps a slip of the hand from replacing the books, the site file or a device.
-func CheckOutputPath(path, sitePath string) error {
-	target, err := os.Stat(path)
-	if err != nil {
-		return nil //nolint:nilerr // there is nothing to replace
-	}
-	if !target.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a plain file; name a file to write", path)
-	}
-	files := store.Files(filepath.Dir(sitePath))
-	for _, own := range []string{files.Ledger, files.Snapshot, sitePath} {
-		info, _ := os.Stat(own)
-		if os.SameFile(info, target) {
-			return fmt.Errorf("%s is one of the site's own files; name another", path)
-		}
-	}
-	return nil
 }

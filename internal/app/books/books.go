@@ -21,9 +21,27 @@ import (
 
 // Policy returns how a site charges, for its ledger.
 func Policy(s *site.Site) ledger.Policy {
-	return ledger.Policy{Calendar: s.Policy.Calendar, Text: s.Text, Pricer: func(facts event.Facts) (ledger.Pricer, error) {
-		return pricing.New(&s.Policy, facts)
-	}}
+	policy := ledger.Policy{Calendar: s.Policy.Calendar, Text: s.Text}
+	policy.Pricer = func(facts event.Facts) (ledger.Pricer, error) { return pricing.New(&s.Policy, facts) }
+	for _, c := range s.Clusters {
+		policy.Clusters = append(policy.Clusters, ledger.Cluster{Name: c.Name, InService: c.InService})
+	}
+	return policy
+}
+
+// LateError says that a change is in the books, and that a later step failed. The next command that writes finishes that step.
+type LateError struct{ Cause error }
+
+func (e *LateError) Error() string {
+	return "the change is in the books, so do not repeat it; but a later step failed:\n" + e.Cause.Error()
+}
+
+func (e *LateError) Unwrap() error { return e.Cause }
+
+// Done reports whether the change that gave err is in the books.
+func Done(err error) bool {
+	_, late := errors.AsType[*LateError](err)
+	return err == nil || late
 }
 
 // Writer changes one site's books.
@@ -31,7 +49,7 @@ type Writer struct {
 	Site       *site.Site
 	Simulated  bool
 	Collecting bool          // inventories may yet come, and jobs may end after the pass began
-	DryRun     bool          // work everything out, then roll it back
+	DryRun     bool          // work everything out on a copy, and roll it back
 	Wait       time.Duration // for another writer
 	Warn       func(string)
 	Progress   func(done, total int) // may be nil
@@ -40,7 +58,8 @@ type Writer struct {
 // Options say how to open the writer's ledger.
 func (w Writer) Options() ledger.Options {
 	return ledger.Options{
-		Dir: w.Site.Dir, Simulated: w.Simulated, SnapshotMode: w.Site.SnapshotMode, Wait: w.Wait, Progress: w.Progress,
+		Dir: w.Site.Dir, Simulated: w.Simulated, Trial: w.DryRun,
+		SnapshotMode: w.Site.SnapshotMode, Wait: w.Wait, Progress: w.Progress,
 		Waiting: func(holder string) {
 			w.Warn(fmt.Sprintf("the ledger is in use by %s; waiting up to %s", holder, w.Wait))
 		},
@@ -54,7 +73,11 @@ func (w Writer) Update(ctx context.Context, change ledger.Change, work func(*Ses
 		return ledger.Outcome{}, err
 	}
 	outcome, err := w.Change(ctx, l, change, work)
-	return outcome, errors.Join(err, l.Close())
+	errClose := l.Close()
+	if err == nil && errClose != nil && !w.DryRun {
+		return outcome, &LateError{errClose}
+	}
+	return outcome, errors.Join(err, errClose)
 }
 
 // Change makes one change to an open ledger, whole or not at all, and warns of what staff should look at.

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"time"
 
+	"corehours/internal/wholefile"
+
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -34,23 +36,17 @@ func (a *Archive) store(cluster, name string, write func(io.Writer) error) (path
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	// One name for every draft, so that killed passes do not pile them up.
-	draft, err := os.OpenFile(filepath.Join(a.Dir, "draft"), os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
-	if err != nil {
-		return "", err
-	}
 	if compressed.MatchString(name) {
-		err = write(draft)
-	} else {
-		packed := gzip.NewWriter(draft)
-		if path, err = path+".gz", write(packed); err == nil {
-			err = packed.Close()
+		return path, wholefile.Write(path, 0o600, write)
+	}
+	path += ".gz"
+	return path, wholefile.Write(path, 0o600, func(w io.Writer) error {
+		packed := gzip.NewWriter(w)
+		if err := write(packed); err != nil {
+			return err
 		}
-	}
-	if err = errors.Join(err, draft.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(draft.Name()))
-	}
-	return path, os.Rename(draft.Name(), path)
+		return packed.Close()
+	})
 }
 
 // Prune removes the exports of the days that are at least so many days past.

@@ -58,7 +58,11 @@ func (m Mailer) due(ctx context.Context, snap *store.Snapshot, record *store.DB,
 	past, err := records.Deliveries(ctx, record)
 	if err != nil {
 		return nil, err
-	} else if m.To != "" {
+	}
+	if record == snap.DB {
+		past = append(past, records.UnderWay(m.Site.Dir)...)
+	}
+	if m.To != "" {
 		past = nil
 	}
 	if order.Earlier, err = closedTogether(ctx, snap.DB); err != nil {
@@ -197,6 +201,9 @@ func password(mail site.Mail) (string, error) {
 			return password, nil
 		}
 		return "", fmt.Errorf("[mail] has a user, but %s is not set; set it to the password, or name a password_file", mail.PasswordEnv)
+	}
+	if info, err := os.Stat(mail.PasswordFile); err == nil && info.Mode()&0o044 != 0 {
+		return "", fmt.Errorf("others can read the password_file of [mail]; run `chmod 600 %s`", mail.PasswordFile)
 	}
 	text, err := os.ReadFile(mail.PasswordFile)
 	if err != nil {

@@ -17,13 +17,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"corehours/ingest/sacctwrite"
 	"corehours/ingest/slurmconf"
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/site"
+	"corehours/internal/wholefile"
 	"corehours/ledger/store"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
@@ -97,7 +96,7 @@ func addFiles(dir string, files map[string][]byte) error {
 		return err
 	}
 	for _, name := range missing {
-		if err := renameio.WriteFile(filepath.Join(dir, name), files[name], 0o666); err != nil {
+		if err := wholefile.WriteBytes(filepath.Join(dir, name), 0o644, files[name]); err != nil {
 			return err
 		}
 	}

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"corehours/internal/output"
+	"corehours/internal/wholefile"
 	"corehours/internal/words"
 )
 
@@ -126,5 +125,5 @@ func one(holds bool) int64 {
 
 // WriteFile puts the Prometheus text in place whole, readable by the exporter's user.
 func (r Report) WriteFile(path string) error {
-	return renameio.WriteFile(path, []byte(r.Prometheus()), 0o644, renameio.WithStaticPermissions(0o644))
+	return wholefile.WriteBytes(path, 0o644, []byte(r.Prometheus()))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"corehours/internal/app/books"
@@ -13,7 +12,6 @@ import (
 	"corehours/internal/app/deliver"
 	"corehours/internal/app/health"
 	"corehours/internal/calendar"
-	"corehours/internal/site"
 	"corehours/ledger"
 	"corehours/ledger/store"
 )
@@ -72,9 +70,8 @@ func (p *pass) close(ctx context.Context) error {
 	if !p.Site.Nightly.Close {
 		return nil
 	}
-	closed, errClosed := p.ledger.ClosedQuarters(ctx)
-	reach, errReach := p.ledger.RecordedSpans(ctx)
-	if err := errors.Join(errClosed, errReach); err != nil {
+	closed, err := p.ledger.ClosedQuarters(ctx)
+	if err != nil {
 		return err
 	}
 	for q := p.origin.Quarter; q <= p.lastDue(p.record.Started); q++ {
@@ -83,7 +80,7 @@ func (p *pass) close(ctx context.Context) error {
 		} else if !inBooks || slices.Contains(closed, q) {
 			continue
 		}
-		if err := p.awaited(q, reach); err != nil {
+		if err := p.awaited(); err != nil {
 			return fmt.Errorf("%s is due to be closed, but %w", q, err)
 		}
 		for _, c := range p.record.Collections {
@@ -120,14 +117,10 @@ func (p *pass) inBooks(ctx context.Context, b *store.DB, q calendar.Quarter) (bo
 }
 
 // awaited says whose records may still be missing.
-func (p *pass) awaited(q calendar.Quarter, reach []store.ClusterSpan) error {
+func (p *pass) awaited() error {
 	for _, c := range p.record.Collections {
 		if c.Failure != "" {
 			return fmt.Errorf("waits until cluster %s has been collected", c.Cluster)
-		}
-		if c.Method == collect.FromInbox &&
-			!slices.ContainsFunc(reach, func(s store.ClusterSpan) bool { return s.Cluster == c.Cluster && s.Until >= p.cal.Span(q).Until }) {
-			return fmt.Errorf("the exports of cluster %s do not reach its end; put a later one into the inbox, or use `corehours close`", c.Cluster)
 		}
 	}
 	return nil
@@ -152,23 +145,14 @@ func (p *pass) recovering(cluster string, q calendar.Quarter) (failed bool) {
 // closeQuarter overrides two things only: the gap that follows collection from a cluster that is no longer asked,
 // and the carry-over of a quarter that the books are not kept for.
 func (p *pass) closeQuarter(ctx context.Context, s *books.Session, q calendar.Quarter) error {
-	_, err := s.CloseQuarter(ctx, q, false)
-	notReady, ok := errors.AsType[*ledger.NotReadyError](err)
-	if !ok {
-		return err
-	}
 	hasEarlier, err := p.inBooks(ctx, s.DB, q-1)
 	if err != nil {
 		return err
 	}
-	notReady.Reasons = slices.DeleteFunc(notReady.Reasons, func(reason string) bool {
-		return !hasEarlier && strings.Contains(reason, "would no longer carry over") || slices.ContainsFunc(p.Site.Clusters, func(c site.Cluster) bool {
-			return collect.Method(c) != collect.FromSlurm && strings.HasPrefix(reason, "collection from "+c.Name+" has a gap")
-		})
+	_, err = s.CloseQuarter(ctx, q, func(o ledger.Obstacle) bool {
+		cluster, _ := p.Site.Cluster(o.Cluster)
+		return o.Kind == ledger.EarlierOpen && !hasEarlier ||
+			o.Kind == ledger.CollectionGap && collect.Method(cluster) != collect.FromSlurm
 	})
-	if len(notReady.Reasons) > 0 {
-		return notReady
-	}
-	_, err = s.CloseQuarter(ctx, q, true)
 	return err
 }

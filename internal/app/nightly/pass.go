@@ -6,21 +6,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"corehours/internal/app/books"
 	"corehours/internal/app/collect"
 	"corehours/internal/app/deliver"
+	"corehours/internal/app/guard"
 	"corehours/internal/app/health"
 	"corehours/internal/calendar"
 	"corehours/internal/site"
 	"corehours/internal/slurm"
+	"corehours/internal/wholefile"
 	"corehours/ledger"
 	"corehours/ledger/records"
 	"corehours/ledger/store"
@@ -62,13 +60,14 @@ type pass struct {
 
 // Run makes one pass. Its error names every cause, one a line; the other stages were still done.
 func (j Job) Run(ctx context.Context) (_ Result, err error) {
-	p := &pass{Job: j, cal: j.Site.Policy.Calendar, began: j.Now()}
+	p := &pass{Job: j, cal: j.Site.Policy.Calendar}
 	p.writer = books.Writer{Site: j.Site, Wait: j.Wait, Warn: p.warn, Collecting: true}
 	unlock, err := p.lock(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
+	p.began = j.Now()
 	p.fail(p.stages(ctx))
 	p.fail(p.writeMetrics(context.WithoutCancel(ctx)))
 	if len(p.failures) > 0 {
@@ -86,6 +85,7 @@ func (p *pass) stages(ctx context.Context) (err error) {
 	for _, stage := range []func(context.Context) error{
 		p.collect, // and load and price, a window at a time
 		p.close,
+		p.backUp,
 		p.publish,
 		p.report,
 		p.send,
@@ -106,36 +106,24 @@ func (p *pass) fail(err error) {
 	}
 }
 
-func (p *pass) private(name string) string {
-	return filepath.Join(store.Files(p.Site.Dir).Private, name)
-}
+func (p *pass) private(name string) string { return store.Files(p.Site.Dir).In(name) }
 
 // lock keeps passes apart. The ledger's own lock cannot, as a pass gives that up to publish.
 func (p *pass) lock(ctx context.Context) (unlock func() error, err error) {
-	if err := os.MkdirAll(p.private(""), 0o700); err != nil {
-		return nil, err
-	}
-	file := flock.New(p.private("nightly.lock"))
-	locked, err := file.TryLock()
-	if err == nil && !locked {
+	lock := wholefile.Lock{Path: p.private("nightly.lock"), Wait: p.Wait, Waiting: func(string) {
 		p.Tell(fmt.Sprintf("Another pass is running; waiting up to %s.", p.Wait))
-		waiting, cancel := context.WithTimeout(ctx, p.Wait)
-		defer cancel()
-		if _, err = file.TryLockContext(waiting, 100*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-			return nil, fmt.Errorf("another pass of the nightly job is still running after a wait of %s, so this one did nothing", p.Wait)
-		}
-		p.began = p.Now()
+	}}
+	unlock, err = lock.Take(ctx)
+	if _, busy := errors.AsType[*wholefile.BusyError](err); busy {
+		return nil, fmt.Errorf("another pass of the nightly job is still running after a wait of %s, so this one did nothing", p.Wait)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock the books: %w", err)
-	}
-	return file.Unlock, nil
+	return unlock, err
 }
 
 // open waits for another writer quietly: that is no news if it ends well.
 func (p *pass) open(ctx context.Context) (err error) {
 	opts := p.writer.Options()
-	opts.AlsoWritten = p.Site.Nightly.Statements
+	opts.AlsoWritten = []string{p.Site.Nightly.Statements, p.Site.Nightly.Backups}
 	opts.Waiting = func(holder string) { p.Tell("Waiting for " + holder + ".") }
 	p.ledger, err = ledger.Open(ctx, opts)
 	return err
@@ -163,7 +151,10 @@ func (p *pass) begin(ctx context.Context) (err error) {
 	p.warnings = newWarnings(p.earlier, p.record.Started)
 	p.archive = &collect.Archive{Dir: p.private("exports"), Began: p.began.In(p.cal.Zone), Pass: p.record.Number}
 	return p.change(ctx, func(s *books.Session) error {
-		return errors.Join(p.recall(ctx, s), records.AddPass(ctx, s.DB, s.Batch(), p.record))
+		if err := p.recall(ctx, s); err != nil {
+			return err
+		}
+		return records.AddPass(ctx, s.DB, s.Batch(), p.record)
 	})
 }
 
@@ -227,6 +218,9 @@ func (p *pass) writeMetrics(ctx context.Context) error {
 	path := p.Site.Nightly.PrometheusFile
 	if path == "" {
 		return nil
+	}
+	if err := guard.Output(p.Site.Path, path); err != nil {
+		return fmt.Errorf("the prometheus_file: %w", err)
 	}
 	// Monitoring must hear of a pass that could not even record its failure.
 	report, err := health.Check(ctx, p.Site, p.Now())

@@ -10,6 +10,7 @@ import (
 
 	"corehours/internal/app/deliver"
 	"corehours/internal/calendar"
+	"corehours/internal/wholefile"
 	"corehours/internal/words"
 	"corehours/ledger/figures"
 	"corehours/ledger/store"
@@ -62,19 +63,20 @@ func (p *pass) putAsideStaleFinal(b figures.Balance) error {
 
 // writeFinal puts the folder in place whole, so that its being there means that it is done.
 func (p *pass) writeFinal(ctx context.Context, snap *store.Snapshot, q calendar.Quarter) error {
-	final, part := p.folder(q, "final"), p.folder(q, "final.part")
+	final := p.folder(q, "final")
 	if _, err := os.Stat(final); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	if err := os.RemoveAll(part); err != nil {
+	var files []string
+	err := wholefile.Folder(final, func(draft string) (err error) {
+		files, err = deliver.Write(ctx, snap, q, draft, reports.Options{})
 		return err
-	}
-	files, err := deliver.Write(ctx, snap, q, part, reports.Options{})
+	})
 	if err != nil {
 		return err
 	}
 	p.Tell(fmt.Sprintf("Wrote %s to %s.", words.Count(len(files), "workbook"), final))
-	return errors.Join(os.RemoveAll(p.folder(q, "draft")), os.Rename(part, final))
+	return os.RemoveAll(p.folder(q, "draft"))
 }
 
 func (p *pass) writeDraft(ctx context.Context, snap *store.Snapshot, q calendar.Quarter) error {

@@ -3,21 +3,21 @@ package simulation
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
 
 	"corehours/ingest/inventory"
 	"corehours/internal/app/books"
 	"corehours/internal/event"
 	"corehours/internal/site"
+	"corehours/internal/wholefile"
 	"corehours/ledger"
 	"corehours/ledger/store"
 	"corehours/scheduler"
@@ -40,17 +40,23 @@ func (b Books) Write(ctx context.Context, s scheduler.Simulation, run func(event
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(b.Dir, site.FileName)
+	if err := checkSimulated(ctx, b.Dir); err != nil {
+		return err
+	}
+	if err := wholefile.MakeFolder(b.Dir); err != nil {
+		return err
+	}
+	// The earlier simulation stays until the new one is whole.
+	draft, remove, err := wholefile.Scratch(b.Dir)
+	if err != nil {
+		return err
+	}
+	defer remove()
 	w := books.Writer{Simulated: true, Warn: b.Warn}
-	if w.Site, err = site.Parse(path, text); err != nil {
+	if w.Site, err = site.Parse(filepath.Join(b.Dir, site.FileName), text); err != nil {
 		return err
 	}
-	if err := clearOut(ctx, w); err != nil {
-		return err
-	}
-	if err := renameio.WriteFile(path, text, 0o666); err != nil {
-		return err
-	}
+	w.Site.Dir = draft
 	_, err = w.Update(ctx, b.Change, func(session *books.Session) error {
 		in := books.Input{Name: "simulation", Cluster: s.Cluster.Name}
 		if _, err := session.Emit(ctx, in, "inventory", func(to event.Sink) error {
@@ -61,7 +67,14 @@ func (b Books) Write(ctx context.Context, s scheduler.Simulation, run func(event
 		_, err := session.Emit(ctx, in, "simulation", run)
 		return err
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	if err := wholefile.WriteBytes(w.Site.Path, wholefile.Private(w.Site.Path), text); err != nil {
+		return err
+	}
+	w.Site.Dir = b.Dir
+	return ledger.ReplaceSimulation(ctx, w.Options(), draft)
 }
 
 func emitAll[E event.Event](to event.Sink, events []E) error {
@@ -73,30 +86,30 @@ func emitAll[E event.Event](to event.Sink, events []E) error {
 	return nil
 }
 
-// clearOut removes an earlier simulation, once both the site file and the ledger have said that that is what it is.
-func clearOut(ctx context.Context, w books.Writer) error {
-	files := []string{store.Files(w.Site.Dir).Ledger, store.Files(w.Site.Dir).Snapshot}
-	text, err := os.ReadFile(w.Site.Path)
+// checkSimulated accepts a folder without a site, or one whose site file and ledger both say that it is a simulation.
+func checkSimulated(ctx context.Context, dir string) error {
+	refusal := fmt.Errorf("%s belongs to a real site, whose ledger refuses simulated events; give the simulation a folder of its own", dir)
+	text, err := os.ReadFile(filepath.Join(dir, site.FileName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	used := slices.ContainsFunc(files, func(path string) bool { _, err := os.Lstat(path); return err == nil })
-	if (err == nil || used) && !bytes.HasPrefix(text, []byte(mark)) {
-		return fmt.Errorf("%s belongs to a real site, whose ledger refuses simulated events; give the simulation a folder of its own", w.Site.Dir)
+	marked := bytes.HasPrefix(text, []byte(mark))
+	if err == nil && !marked {
+		return refusal
 	}
-	if !used {
-		return os.MkdirAll(w.Site.Dir, 0o777)
-	}
-	l, err := ledger.Open(ctx, w.Options())
-	if err != nil {
-		return err
-	}
-	if err := l.Close(); err != nil {
-		return err
-	}
-	for _, path := range files {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for _, path := range []string{store.Files(dir).Ledger, store.Files(dir).Snapshot} {
+		if !store.Exists(path) {
+			continue
+		}
+		if !marked {
+			return refusal
+		}
+		earlier, _, err := store.OpenCopy(ctx, path, "")
+		if err != nil {
 			return err
+		}
+		if err := earlier.Close(); err != nil || !earlier.Simulated {
+			return cmp.Or(err, refusal)
 		}
 	}
 	return nil

@@ -9,11 +9,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"corehours/ingest/slurmconf"
 	"corehours/internal/event"
 	"corehours/internal/output"
+	"corehours/internal/wholefile"
 	"corehours/internal/words"
 	"corehours/scheduler"
 	"corehours/scheduler/cluster"
@@ -69,7 +68,7 @@ func Both(first, second event.Sink) event.Sink {
 // File is an output that appears whole or not at all. A nil File is one that nobody asked for.
 type File struct {
 	*bufio.Writer
-	pending *renameio.PendingFile
+	pending *wholefile.Draft
 	device  *os.File
 }
 
@@ -86,11 +85,11 @@ func Create(name string, stdout io.Writer) (f *File, err error) {
 		f.device, err = os.OpenFile(name, os.O_WRONLY, 0)
 		to = f.device
 	default:
-		f.pending, err = renameio.NewPendingFile(name, renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+		f.pending, err = wholefile.Create(name, wholefile.Private(name))
 		to = f.pending
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", name, err)
+		return nil, err
 	}
 	f.Writer = bufio.NewWriter(to)
 	return f, nil
@@ -104,7 +103,7 @@ func (f *File) Keep() error {
 	if err := f.Flush(); err != nil || f.pending == nil {
 		return err
 	}
-	return f.pending.CloseAtomicallyReplace()
+	return f.pending.Keep()
 }
 
 // Discard drops a file that was not kept.
@@ -112,7 +111,7 @@ func (f *File) Discard() {
 	switch {
 	case f == nil:
 	case f.pending != nil:
-		_ = f.pending.Cleanup()
+		f.pending.Discard()
 	case f.device != nil:
 		_ = f.device.Close()
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -16,8 +17,9 @@ import (
 // Conn is the one connection to a database file.
 type Conn struct {
 	*sql.Conn
-	db     *sql.DB
-	staged arrow.RecordBatch // what the SQL function staged() returns
+	db      *sql.DB
+	threads int
+	staged  arrow.RecordBatch // what the SQL function staged() returns
 }
 
 // Options say how to open a file.
@@ -44,8 +46,11 @@ func Open(ctx context.Context, path string, opts Options) (*Conn, error) {
 	if opts.ReadOnly {
 		mode = "read_only"
 	}
-	err = c.Exec(ctx, fmt.Sprintf("set temp_directory = %s; set memory_limit = '%dMiB'; attach %s as usage (type duckdb, %s); use usage",
-		Quote(opts.TempDir), opts.MemoryMB, Quote(path), mode))
+	c.threads = threadsFor(opts.MemoryMB)
+	// With a threshold that is never reached, a commit only writes the log, and so cannot fail after it has taken effect.
+	err = c.Exec(ctx, fmt.Sprintf(`set temp_directory = %s; set memory_limit = '%dMiB'; set threads = %d;
+		set checkpoint_threshold = '1TB'; attach %s as usage (type duckdb, %s); use usage`,
+		Quote(opts.TempDir), opts.MemoryMB, c.threads, Quote(path), mode))
 	if err == nil {
 		err = c.registerStaged()
 	}
@@ -103,4 +108,21 @@ func Values[T any](ctx context.Context, c *Conn, query string, args ...any) ([]T
 func Value[T any](ctx context.Context, c *Conn, query string, args ...any) (value T, err error) {
 	err = c.QueryRowContext(ctx, query, args...).Scan(&value)
 	return value, err
+}
+
+// threadsFor gives each thread the memory that it needs for a sort or a Parquet file, however many cores there are.
+func threadsFor(memoryMB int) int {
+	const neededMB = 300
+	return min(runtime.GOMAXPROCS(0), max(2, memoryMB/neededMB))
+}
+
+// Alone runs work with DuckDB on one thread.
+func (c *Conn) Alone(ctx context.Context, work func() error) error {
+	if err := c.Exec(ctx, "set threads = 1"); err != nil {
+		return err
+	}
+	if err := work(); err != nil {
+		return err
+	}
+	return c.Exec(ctx, fmt.Sprintf("set threads = %d", c.threads))
 }

@@ -8,13 +8,13 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"path/filepath"
 	"sort"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/google/renameio/v2"
+	"corehours/internal/wholefile"
+
 	"github.com/xuri/excelize/v2"
 )
 
@@ -63,14 +63,15 @@ func (b *Book) Write(w io.Writer) (err error) {
 
 // Save ends the workbook and puts it at path whole, or not at all.
 func (b *Book) Save(path string) error {
-	draft, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o640), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
+	draft, err := wholefile.Create(path, wholefile.Private(path))
 	if err != nil {
 		return errors.Join(err, b.Discard())
 	}
-	if err = b.Write(draft); err == nil {
-		err = draft.CloseAtomicallyReplace()
+	defer draft.Discard()
+	if err := b.Write(draft); err != nil {
+		return err
 	}
-	return errors.Join(err, draft.Cleanup())
+	return draft.Keep()
 }
 
 // Discard frees a workbook that will not be written.
