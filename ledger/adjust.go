@@ -12,15 +12,21 @@ import (
 
 // Grant adds to a group's allocation. A negative amount takes back what was granted.
 func (t *Tx) Grant(ctx context.Context, group string, q calendar.Quarter, pool event.Pool, amount event.Amount) error {
-	granted, err := duck.Value[event.Amount](ctx, t.Conn, `select coalesce(sum(amount), 0)::bigint from books.totals
-		where kind = 'grant' and quarter = ? and group_name = ? and pool = ?`, q.String(), group, string(pool))
-	if err == nil && granted+amount < 0 {
-		err = fmt.Errorf("%s was granted only %g in its %s pool for %s; no more than that can be taken back", group, granted.Hours(), pool, q)
-	}
-	if err != nil {
+	grant := event.Allotment{Kind: event.KindGrant, Quarter: q, Group: group, Pool: pool, Amount: amount}
+	if err := t.checkTakeBack(ctx, grant); err != nil {
 		return err
 	}
-	return t.postByHand(ctx, event.Allotment{Kind: event.KindGrant, Quarter: q, Group: group, Pool: pool, Amount: amount})
+	return t.postByHand(ctx, grant)
+}
+
+func (t *Tx) checkTakeBack(ctx context.Context, a event.Allotment) error {
+	granted, err := duck.Value[event.Amount](ctx, t.Conn, `select coalesce(sum(amount), 0)::bigint from books.totals
+		where kind = 'grant' and quarter = ? and group_name = ? and pool = ?`, a.Quarter.String(), a.Group, string(a.Pool))
+	if err == nil && granted+a.Amount < 0 {
+		return fmt.Errorf("%s was granted only %g in its %s pool for %s; no more than that can be taken back",
+			a.Group, granted.Hours(), a.Pool, a.Quarter)
+	}
+	return err
 }
 
 // Transfer moves an amount from one group's balance to another's.

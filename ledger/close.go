@@ -44,7 +44,7 @@ func (t *Tx) CloseQuarter(ctx context.Context, q calendar.Quarter, override func
 	if err != nil {
 		return nil, err
 	}
-	return obstacles, t.Conn.Exec(ctx, `insert into books.closed_balances
+	return obstacles, t.Conn.Exec(ctx, `insert into books.closed_rows
 		select ?, quarter, group_name, pool, allocated, used, adjusted from books.exact_balances where quarter = ? order by all`,
 		t.batch, q.String())
 }
@@ -63,9 +63,13 @@ func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]Obstacle, err
 	if err != nil {
 		return nil, err
 	}
+	doubtful, err := t.doubtsOf(ctx, span)
+	if err != nil {
+		return nil, err
+	}
 	fields := func(o *Obstacle) []any { return []any{&o.Kind, &o.Count, &o.Cluster, &o.Example} }
 	more, err := duck.All(ctx, t.Conn, fields, script("obstacles"), q.String(), int64(span.From), int64(span.Until))
-	return append(found, more...), err
+	return slices.Concat(found, doubtful, more), err
 }
 
 // missingRecords looks for the times of which some cluster's jobs may not be in the books.

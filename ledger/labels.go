@@ -11,7 +11,7 @@ import (
 var (
 	runLabels = duck.NewLabels("books.run_labels",
 		"cluster", "state", "account", "user_name", "partition", "qos", "reservation", "constraints", "gpu_type", "wckey")
-	chargeLabels = duck.NewLabels("books.charge_labels", "quarter", "group_name", "pool", "driver", "rule")
+	chargeLabels = duck.NewLabels("books.charge_labels", "quarter", "group_name", "pool", "driver", "rule", "evidence")
 )
 
 // recallLabels must precede labelRun and labelCharges, which leave the database alone.
@@ -36,7 +36,7 @@ func (t *Tx) labelCharges(rows []store.ChargeRow) {
 		if c.Quarter != t.named.quarter {
 			t.named.quarter, t.named.name = c.Quarter, c.Quarter.String()
 		}
-		c.ChargeLabel = t.chargeLabels.Number(t.named.name, c.Group, string(c.Pool), string(c.Driver), c.Rule)
+		c.ChargeLabel = t.chargeLabels.Number(t.named.name, c.Group, string(c.Pool), string(c.Driver), c.Rule, string(c.Evidence))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/ledger/records"
 	"corehours/ledger/store"
 	"corehours/ledger/store/duck"
 )
@@ -47,7 +48,8 @@ func (l *loader) prepareWrite(rows []store.RunRow, before map[int]*store.RunRow,
 		l.widen(row.Cluster, calendar.Span{From: row.Submit, Until: max(row.End, row.Submit+1)})
 		l.pricer.Price(&row.Run, &bill)
 		l.addNodeUse(bill.Uses, 1)
-		l.noteUnknown(row.Cluster, bill.UnknownNodes)
+		l.noteBill(&row.Run, &bill)
+		row.Load = l.number
 		l.labelRun(row)
 		l.due = store.AppendCharges(l.due, row, bill.Charges)
 		l.labelCharges(l.due[len(l.due)-len(bill.Charges):])
@@ -71,7 +73,7 @@ func (l *loader) startWriting(ctx context.Context) {
 		if err := l.Conn.Insert(ctx, w.insertions...); err != nil {
 			return err
 		}
-		return l.endRejects(ctx, w.cleared)
+		return l.endListed(ctx, records.RejectRows.Name, w.cleared)
 	})
 }
 

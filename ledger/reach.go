@@ -22,6 +22,7 @@ func (t *Tx) widen(cluster string, span calendar.Span) {
 // storeReach reads all runs only when it must shrink, so that a mistyped End leaves no allocations behind once it is corrected.
 func (t *Tx) storeReach(ctx context.Context) error {
 	if t.reachStale {
+		clear(t.reach)
 		err := duck.Each(ctx, t.Conn, store.RecordedSpansTable.Fields, func(s *store.ClusterSpan) error { t.reach[s.Cluster] = s.Span; return nil },
 			`select cluster, min(from_time), max(until_time) from (
 				select cluster, from_time, until_time from books.coverage
@@ -35,5 +36,5 @@ func (t *Tx) storeReach(ctx context.Context) error {
 	for cluster, span := range t.reach {
 		rows = append(rows, store.ClusterSpan{Cluster: cluster, Span: span})
 	}
-	return errors.Join(store.RecordedSpansTable.Upsert(ctx, t.Conn, t.batch, 1, rows), t.storeNodeUse(ctx, 0))
+	return errors.Join(store.RecordedSpansTable.Replace(ctx, t.Conn, t.batch, "true", rows), t.storeNodeUse(ctx, 0))
 }

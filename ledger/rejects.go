@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -57,16 +58,17 @@ func (l *loader) clearRejects(run *event.Run, unchanged bool) {
 
 var rejectIDs = duck.Table[int64]{Columns: []duck.Column[int64]{duck.Int("id", func(id *int64) *int64 { return id })}}
 
-func (t *Tx) endRejects(ctx context.Context, ids []int64) error {
+// endListed takes rejects or doubts off their list.
+func (t *Tx) endListed(ctx context.Context, table string, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return rejectIDs.Exec(ctx, t.Conn, ids, "update books.rejects set until = ? where "+store.Live+" and id in (from staged())", t.batch)
+	return rejectIDs.Exec(ctx, t.Conn, ids, "update "+table+" set until = ? where "+store.Live+" and id in (from staged())", t.batch)
 }
 
-// Dismiss takes rows off the list of rejects for good: the same text in a later export is not listed again. No id means all.
+// Dismiss takes rejects and doubts off their lists for good: the same text in a later export is not listed again. No id means all.
 func (t *Tx) Dismiss(ctx context.Context, ids []int64) (int, error) {
-	open, err := duck.Values[int64](ctx, t.Conn, "select id from books.rejects where "+store.Live+" order by id")
+	open, err := duck.Values[int64](ctx, t.Conn, "select id from rejects union all select id from doubts order by id")
 	if err != nil {
 		return 0, err
 	}
@@ -75,8 +77,8 @@ func (t *Tx) Dismiss(ctx context.Context, ids []int64) (int, error) {
 	}
 	for _, id := range ids {
 		if _, ok := slices.BinarySearch(open, id); !ok {
-			return 0, fmt.Errorf("no row with id %d is set aside; `corehours rejects` lists them", id)
+			return 0, fmt.Errorf("no row that is set aside, and no doubt, has the id %d; `corehours rejects` lists them", id)
 		}
 	}
-	return len(ids), t.endRejects(ctx, ids)
+	return len(ids), errors.Join(t.endListed(ctx, records.RejectRows.Name, ids), t.endListed(ctx, records.DoubtRows.Name, ids))
 }

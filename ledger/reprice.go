@@ -47,7 +47,7 @@ func (t *Tx) reprice(ctx context.Context) error {
 		return err
 	}
 	first := t.policy.Calendar.Quarter(t.staleFrom)
-	maps.DeleteFunc(t.nodeUse, func(key nodeUseKey, _ event.Amount) bool { return key.quarter >= first })
+	maps.DeleteFunc(t.nodeUse, func(key nodeUseKey, _ held) bool { return key.quarter >= first })
 	facts, err := t.Facts(ctx)
 	if err != nil {
 		return err
@@ -55,12 +55,14 @@ func (t *Tx) reprice(ctx context.Context) error {
 	for _, n := range facts.Nodes {
 		delete(t.unknown, nodeName{n.Cluster, n.Name})
 	}
+	clear(t.small)
 	var ids []store.RunID
 	var due []store.ChargeRow
 	err = eachBill(ctx, t.DB, t.pricer, fmt.Sprintf("start > 0 and greatest(finish, start, submit) >= %d", t.policy.Calendar.Span(first).From),
 		func(run *store.RunRow, bill *event.Bill, differs bool) {
 			t.addNodeUse(slices.DeleteFunc(bill.Uses, func(u event.NodeUse) bool { return u.Quarter < first }), 1)
-			if t.noteUnknown(run.Cluster, bill.UnknownNodes); differs {
+			t.noteBill(&run.Run, bill)
+			if differs {
 				t.labelRun(run)
 				ids, due = append(ids, run.ID), store.AppendCharges(due, run, bill.Charges)
 			}
@@ -82,10 +84,18 @@ func (t *Tx) reprice(ctx context.Context) error {
 	return t.storeNodeUse(ctx, first)
 }
 
-func (t *Tx) noteUnknown(cluster string, nodes []string) {
-	for _, name := range nodes {
-		if !t.unknown[nodeName{cluster, name}] {
-			t.unknown[nodeName{strings.Clone(cluster), strings.Clone(name)}] = true
+// noteBill keeps what staff should be told of a bill. A run's text may be reused, so it is copied.
+func (t *Tx) noteBill(run *event.Run, bill *event.Bill) {
+	note := func(nodes map[nodeName]bool, names []string) {
+		for _, name := range names {
+			if !nodes[nodeName{run.Cluster, name}] {
+				nodes[nodeName{strings.Clone(run.Cluster), strings.Clone(name)}] = true
+			}
 		}
+	}
+	note(t.unknown, bill.UnknownNodes)
+	note(t.small, bill.SmallNodes)
+	if bill.Unseen != "" && t.outcome.Unseen[bill.Unseen] == "" {
+		t.outcome.Unseen[bill.Unseen] = strings.Clone(run.JobID)
 	}
 }

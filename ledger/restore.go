@@ -14,15 +14,15 @@ import (
 
 // Restored says what a restore did.
 type Restored struct {
-	Done     bool   // the backup is the ledger now, even if a later step failed
-	SiteText string // the site file that the backup was priced by
-	KeptAs   string // where the ledger that it replaced was put; empty if there was none
+	Done     bool           // the backup is the ledger now, even if a later step failed
+	SiteFile store.SiteFile // that the backup was priced by
+	KeptAs   string         // where the ledger that it replaced was put; empty if there was none
 	Salvaged
 }
 
 // Restore makes a backup or a snapshot the ledger, and publishes it. The backup is read whole before anything is replaced.
 func Restore(ctx context.Context, opts Options, from string, replace bool) (r Restored, err error) {
-	if r.SiteText, err = siteTextOf(ctx, from, opts.Simulated); err != nil {
+	if r.SiteFile, err = siteFileOf(ctx, from, opts.Simulated); err != nil {
 		return r, err
 	}
 	l := &Ledger{opts: opts, files: store.Files(opts.Dir)}
@@ -40,17 +40,17 @@ func Restore(ctx context.Context, opts Options, from string, replace bool) (r Re
 	return r, l.Close()
 }
 
-func siteTextOf(ctx context.Context, path string, simulated bool) (string, error) {
+func siteFileOf(ctx context.Context, path string, simulated bool) (file store.SiteFile, err error) {
 	backup, found, err := store.OpenCopy(ctx, path, "")
 	if err != nil {
-		return "", fmt.Errorf("%w\nThe books are as they were; try another backup", err)
+		return file, fmt.Errorf("%w\nThe books are as they were; try another backup", err)
 	}
 	defer backup.Close()
 	if found.Simulated != simulated {
-		return "", fmt.Errorf("%s holds a simulation, which cannot become a real ledger", path)
+		return file, fmt.Errorf("%s holds a simulation, which cannot become a real ledger", path)
 	}
-	text, err := backup.SiteText(ctx)
-	return text, badBackup(path, err)
+	file, err = backup.SiteFile(ctx)
+	return file, badBackup(path, err)
 }
 
 func badBackup(path string, cause error) error {

@@ -14,40 +14,21 @@ import (
 	"corehours/ledger/store/duck"
 )
 
-// Pricer says what is due. *pricing.Pricer is one.
-type Pricer interface {
-	Fingerprint() string // differs when a charge might; its first word is the revision of the arithmetic
-	Group(cluster, account string) string
-	Price(*event.Run, *event.Bill)
-	Allot(event.Period) []event.Allotment
-	Terms(first, last calendar.Quarter) event.Terms
-}
-
-// Policy is how a site charges.
-type Policy struct {
-	Calendar calendar.Calendar
-	Text     string // the site file, which the ledger keeps so that its charges can be reproduced
-	Pricer   func(event.Facts) (Pricer, error)
-	Clusters []Cluster // a quarter closes only when all their records are in
-}
-
-// Cluster is one whose jobs the books are to hold.
-type Cluster struct {
-	Name      string
-	InService calendar.Span
-}
-
 // Change says when and why the books are changed. The ledger adds who.
 type Change struct {
 	Time    time.Time
 	Command string
 	Reason  string
+
+	ReachBack bool // a changed site file may alter closed quarters
 }
 
 // Tx is one change to the books: its events and entries commit together or not at all.
 // After an error it can only be rolled back.
 type Tx struct {
 	*store.DB
+	NewSiteFile bool // it differs from the one that the books last saw
+
 	ledger *Ledger
 	policy Policy
 	batch  int64
@@ -69,8 +50,9 @@ type Tx struct {
 
 	reach      map[string]calendar.Span
 	reachStale bool // the run that reached furthest was cut back
-	nodeUse    map[nodeUseKey]event.Amount
+	nodeUse    map[nodeUseKey]held
 	unknown    map[nodeName]bool
+	small      map[nodeName]bool
 	waiting    map[jobName][]records.Reject // open rejects that a good record would clear
 	closing    calendar.Quarter
 	outcome    Outcome
@@ -80,10 +62,20 @@ type Tx struct {
 // Begin starts a change. Whatever else it does, it brings the books in line with the policy.
 func (l *Ledger) Begin(ctx context.Context, policy Policy, change Change) (*Tx, error) {
 	t := &Tx{
-		DB: l.DB, ledger: l, policy: policy, now: calendar.At(change.Time), staleFrom: calendar.Forever,
-		runLabels: runLabels, chargeLabels: chargeLabels,
-		reach: map[string]calendar.Span{}, nodeUse: map[nodeUseKey]event.Amount{}, unknown: map[nodeName]bool{}, touched: map[store.RunID]bool{},
+		DB:           l.DB,
+		ledger:       l,
+		policy:       policy,
+		now:          calendar.At(change.Time),
+		staleFrom:    calendar.Forever,
+		runLabels:    runLabels,
+		chargeLabels: chargeLabels,
+		reach:        map[string]calendar.Span{},
+		nodeUse:      map[nodeUseKey]held{},
+		unknown:      map[nodeName]bool{},
+		small:        map[nodeName]bool{},
+		touched:      map[store.RunID]bool{},
 	}
+	t.outcome.Unseen = map[event.Quantity]string{}
 	if err := t.begin(ctx, change); err != nil {
 		t.Rollback()
 		return nil, err
@@ -99,31 +91,61 @@ func (t *Tx) begin(ctx context.Context, change Change) error {
 	if err != nil {
 		return err
 	}
-	spans, errReach := t.RecordedSpans(ctx)
-	for _, s := range spans {
-		t.reach[s.Cluster], t.latest = s.Span, max(t.latest, s.Until)
+	t.batch = last.Number + 1
+	if err := t.each(ctx, t.recallRuns, t.storeNames, t.preparePricer, t.loadRejects); err != nil {
+		return err
 	}
-	t.firstRun, err = duck.Value[store.RunID](ctx, t.Conn, "select coalesce(max(run), 0) + 1 from books.run_rows")
-	if err := errors.Join(err, errReach, t.preparePricer(ctx), t.loadRejects(ctx), t.checkCalendar(ctx, last)); err != nil {
+	if err := t.checkCalendar(ctx, last); err != nil {
 		return err
 	}
 	if revisionOf(last.Fingerprint) > revisionOf(t.pricer.Fingerprint()) {
 		return errors.New("the ledger was priced by a newer corehours, whose charges this one would undo; upgrade corehours")
 	}
-	t.batch, t.firstUnposted, t.nextRun = last.Number+1, t.firstRun, t.firstRun
-	if t.firstRun > 1 && last.Fingerprint != t.pricer.Fingerprint() {
-		t.staleFrom = 0
+	if last.Fingerprint != t.pricer.Fingerprint() {
+		t.markStale(0)
 	}
-	cal, text := t.policy.Calendar, store.Storable(t.policy.Text)
-	if known, err := t.SiteText(ctx); err != nil {
+	cal := t.policy.Calendar
+	err = t.Conn.Exec(ctx, "insert into books.batches values (?, ?, ?, ?, ?, ?, ?, ?)",
+		t.batch, int64(t.now), store.Storable(store.Who()), change.Command, store.Storable(change.Reason),
+		cal.Zone.String(), int(max(cal.FirstMonth, time.January)), t.pricer.Fingerprint())
+	if err != nil {
 		return err
-	} else if known != text {
-		if err := t.Conn.Exec(ctx, "insert into books.sites values (?, ?)", t.batch, text); err != nil {
+	}
+	t.NewSiteFile, err = t.adoptSiteFile(ctx)
+	if err != nil || !t.NewSiteFile || change.ReachBack {
+		return err
+	}
+	return t.refuseReachBack(ctx)
+}
+
+// each takes steps until one fails.
+func (t *Tx) each(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	return t.Conn.Exec(ctx, "insert into books.batches values (?, ?, ?, ?, ?, ?, ?, ?)", t.batch, int64(t.now), store.Storable(store.Who()),
-		change.Command, store.Storable(change.Reason), cal.Zone.String(), int(max(cal.FirstMonth, time.January)), t.pricer.Fingerprint())
+	return nil
+}
+
+func (t *Tx) recallRuns(ctx context.Context) error {
+	spans, err := t.RecordedSpans(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range spans {
+		t.reach[s.Cluster] = s.Span
+		t.latest = max(t.latest, s.Until)
+	}
+	t.firstRun, err = duck.Value[store.RunID](ctx, t.Conn, "select coalesce(max(run), 0) + 1 from books.run_rows")
+	t.firstUnposted, t.nextRun = t.firstRun, t.firstRun
+	return err
+}
+
+func (t *Tx) markStale(from calendar.Time) {
+	if t.nextRun > 1 {
+		t.staleFrom = min(t.staleFrom, from)
+	}
 }
 
 func revisionOf(fingerprint string) (revision int) {
@@ -144,7 +166,7 @@ func (t *Tx) checkCalendar(ctx context.Context, last store.Batch) error {
 	t.staleFrom = 0
 	fixed, err := duck.Value[bool](ctx, t.Conn, `select count(*) > 0 from (
 		select quarter from books.closings union all
-		select quarter from books.totals where kind in ('grant', 'transfer') group by quarter, group_name, pool having sum(amount) <> 0)`)
+		select quarter from books.totals where kind in ('grant', 'transfer', 'other-use') group by quarter, group_name, pool having sum(amount) <> 0)`)
 	if fixed {
 		return fmt.Errorf("first_month cannot change once a quarter is closed, or has a grant or a transfer; put it back to %d", last.FirstMonth)
 	}

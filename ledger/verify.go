@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/ledger/store"
 	"corehours/ledger/store/duck"
@@ -55,17 +56,24 @@ func verify(ctx context.Context, b *store.DB, policy Policy) (v Verdict, err err
 			v.Faults = append(v.Faults, fmt.Sprintf("job %s on %s: its stored charge is not what its record gives, which is %.4f", run.JobID, run.Cluster, due.Hours()))
 		}
 	}, func() error { return nil })
-	period, errPeriod := readPeriod(ctx, b, policy.Calendar, 0)
-	if err := errors.Join(err, errPeriod); err != nil {
+	if err != nil {
 		return v, err
 	}
-	defer b.Conn.Stage(allotments.Batch(pricer.Allot(period)))()
+	worked, err := periodReader{DB: b, cal: policy.Calendar, pricer: pricer}.workOut(ctx)
+	if err != nil {
+		return v, err
+	}
+	if err := v.checkMoney(ctx, b, worked.costs(pricer, calendar.Forever)); err != nil {
+		return v, err
+	}
+	defer b.Conn.Stage(allotments.Batch(worked.Allotments))()
 	unposted := func(due string) string {
 		return `select format('{} for {} in {} {}: the entries are off by {:.4f}', kind, group_name, quarter, pool, books.hours(-amount)) from (` +
 			due + "\n) where amount <> 0"
 	}
 	for _, query := range []string{
 		script("verify/entries"), unposted(script("refunds_due")), unposted(script("allotments_due")),
+		unposted(script("other_use_due")), script("verify/money"),
 		script("verify/totals"), script("verify/transfers"), script("verify/closed"),
 	} {
 		faults, err := duck.Values[string](ctx, b.Conn, fmt.Sprintf("from (%s\n) order by 1 limit %d", query, faultsOfEachKind))
@@ -75,4 +83,14 @@ func verify(ctx context.Context, b *store.DB, policy Policy) (v Verdict, err err
 		v.Faults = append(v.Faults, faults...)
 	}
 	return v, b.Conn.QueryRowContext(ctx, "select (select count(*) from books.entry_rows), (select count(*) from books.closings)").Scan(&v.Entries, &v.ClosedQuarters)
+}
+
+func (v *Verdict) checkMoney(ctx context.Context, b *store.DB, due []event.Cost) error {
+	defer b.Conn.Stage(store.Costs.Batch(due))()
+	unposted, err := duck.All(ctx, b.Conn, store.Costs.Fields, fmt.Sprintf("%s limit %d", script("money_due"), faultsOfEachKind))
+	for _, c := range unposted {
+		v.Faults = append(v.Faults, fmt.Sprintf("%s in %s %s: the money posted is off from what its use costs by %s",
+			c.Group, c.Quarter, c.Pool, c.Money()))
+	}
+	return err
 }

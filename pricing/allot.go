@@ -10,23 +10,22 @@ import (
 
 // Allot returns everything that is due to groups over a period: awards, carry-over, allocations by ownership and credit for downtime.
 // A group may have several allotments of one kind in a quarter.
-func (p *Pricer) Allot(period event.Period) []event.Allotment {
+func (p *Pricer) Allot(period event.Period) event.Due {
+	cal := p.policy.Calendar
 	var due []event.Allotment
+	first, last := period.First, period.Last
+	span := func(q calendar.Quarter) { first, last = min(cmp.Or(first, q), q), max(last, q) }
 	for _, g := range p.policy.Groups {
 		for _, a := range g.Awards {
-			due = append(due, event.Allotment{Kind: event.KindAward, Quarter: a.Quarter, Group: g.Name, Pool: a.Pool, Amount: a.Amount})
+			if a.Quarter != 0 {
+				due = append(due, event.Allotment{Kind: event.KindAward, Quarter: a.Quarter, Group: g.Name, Pool: a.Pool, Amount: a.Amount})
+			}
+			span(cmp.Or(a.Quarter, cal.Quarter(a.Span.From)))
 		}
 	}
-	for _, balance := range period.Closing {
-		if terms := p.poolTerms(balance.Pool, balance.Quarter); terms.CarryOver && balance.Amount > 0 {
-			balance.Kind, balance.Quarter = event.KindCarryOver, balance.Quarter+1
-			balance.Amount = min(balance.Amount, cmp.Or(terms.CarryOverCap, balance.Amount))
-			due = append(due, balance)
-		}
-	}
-	first, last := period.First, period.Last
-	for _, a := range due {
-		first, last = min(cmp.Or(first, a.Quarter), a.Quarter), max(last, a.Quarter)
+	for _, carried := range p.carryOver(period) {
+		due = append(due, carried)
+		span(carried.Quarter)
 	}
 	outages := map[nodeName][]calendar.Span{}
 	for _, o := range period.Outages {
@@ -34,98 +33,114 @@ func (p *Pricer) Allot(period event.Period) []event.Allotment {
 		outages[name] = append(outages[name], calendar.Span{From: o.Start, Until: o.End})
 	}
 	for q := first; q != 0 && q <= last; q++ {
-		quarter := p.policy.Calendar.Span(q)
-		owned, down := map[string]event.Amount{}, map[string]event.Amount{}
-		for name, n := range p.nodes {
-			n.addOwnedCores(owned, quarter)
-			for _, outage := range outages[name] {
-				n.addOwnedCores(down, outage.Clip(quarter))
-			}
-		}
-		credit := p.poolTerms(event.Owner, q).CreditDowntime
-		for _, g := range p.policy.Groups {
-			due = append(due, event.Allotment{Kind: event.KindOwnership, Quarter: q, Group: g.Name, Pool: event.Owner, Amount: owned[g.Name]})
-			if credit {
-				due = append(due, event.Allotment{Kind: event.KindCredit, Quarter: q, Group: g.Name, Pool: event.Owner, Amount: down[g.Name]})
-			}
+		due = append(due, p.byOwnership(q, outages)...)
+	}
+	return p.draw(period, due, last)
+}
+
+// carryOver leaves out what is left of dated awards, which goes on by itself.
+func (p *Pricer) carryOver(period event.Period) (due []event.Allotment) {
+	opened := sumByPot(period.Opened)
+	for _, balance := range period.Balances {
+		terms := p.carryTerms(balance.Pool, balance.Group, balance.Quarter)
+		balance.Kind = event.KindCarryOver
+		balance.Quarter++
+		balance.Amount -= opened[potOf(balance)]
+		if terms.CarryOver && balance.Amount > 0 {
+			balance.Amount = min(balance.Amount, cmp.Or(terms.CarryOverCap, balance.Amount))
+			due = append(due, balance)
 		}
 	}
 	return due
 }
 
-// addOwnedCores adds the node's cores over a span to whoever owned it.
-func (n *node) addOwnedCores(owners map[string]event.Amount, span calendar.Span) {
-	for t := span.From; t < span.Until && len(n.owners) > 0; {
-		state := n.at(t)
-		until := min(state.until, span.Until)
-		if state.owner != "" && state.version != nil {
-			owners[state.owner] += event.Amount(1000 * state.version.Cores * int64(until.Sub(t)))
-		}
-		t = until
+// carryTerms are those in force as a quarter ends, which is when it carries over.
+func (p *Pricer) carryTerms(name event.Pool, group string, q calendar.Quarter) Pool {
+	moment := p.policy.Calendar.Span(q).Until - 1
+	if p.keepsFirstRules(q) {
+		moment = p.policy.Calendar.Span(q).From
 	}
-}
-
-func (p *Pricer) poolTerms(name event.Pool, q calendar.Quarter) Pool {
-	start := p.policy.Calendar.Span(q).From
 	for _, pool := range p.policy.Pools {
-		if pool.Name == name && pool.Span.Holds(start) {
+		forGroup := len(pool.Groups) == 0 || pool.CarryOver && Matches(pool.Groups, group)
+		if pool.Name == name && pool.Span.Holds(moment) && forGroup {
 			return pool
 		}
 	}
 	return Pool{}
 }
 
-// PoolNames returns every pool that the policy can charge or allot to.
-func (p *Policy) PoolNames() []event.Pool {
-	names := []event.Pool{event.Owner, event.Guest, event.General}
-	for _, rule := range p.Rules {
-		if rule.Pool != "" && !slices.Contains(names, rule.Pool) {
-			names = append(names, rule.Pool)
+// creditedSpans are the parts of a quarter in which downtime is credited to owners.
+func (p *Pricer) creditedSpans(q calendar.Quarter) (spans []calendar.Span) {
+	quarter := p.policy.Calendar.Span(q)
+	for _, pool := range p.policy.Pools {
+		switch {
+		case !pool.CreditDowntime:
+		case !p.keepsFirstRules(q):
+			spans = append(spans, pool.Span.Clip(quarter))
+		case pool.Span.Holds(quarter.From):
+			spans = append(spans, quarter)
 		}
 	}
-	return names
+	return spans
 }
 
-// Terms returns ownership, and the pools' terms, rules and cost centres of the quarters from first to last.
-func (p *Pricer) Terms(first, last calendar.Quarter) event.Terms {
-	var terms event.Terms
-	for _, g := range p.policy.Groups {
-		terms.Groups = append(terms.Groups, g.Name)
-	}
+func (p *Pricer) byOwnership(q calendar.Quarter, outages map[nodeName][]calendar.Span) (due []event.Allotment) {
+	owned, down := map[pot]event.Amount{}, map[pot]event.Amount{}
+	credited := p.creditedSpans(q)
 	for name, n := range p.nodes {
-		for t := calendar.Time(0); t < calendar.Forever && len(n.owners) > 0; {
-			h := event.Holding{Cluster: name.cluster, Node: name.name, Span: calendar.Span{From: t, Until: calendar.Forever}}
-			h.Group = valueAt(n.owners, t, &h.Span.Until)
-			terms.Holdings, t = append(terms.Holdings, h), h.Span.Until
+		if len(n.owners) == 0 {
+			continue
 		}
-	}
-	for q := first; q != 0 && q <= last; q++ {
-		for _, name := range p.policy.PoolNames() {
-			row := event.PoolTerms{Quarter: q, Pool: name, Unit: p.policy.Unit(name)}
-			pool := p.poolTerms(name, q)
-			if pool.CarryOver {
-				row.CarryOver = cmp.Or(pool.CarryOverCap, event.NoCap)
-			}
-			if pool.Priced {
-				row.Currency, row.Decimals, row.PriceMicros = p.policy.Currency, int64(p.policy.CurrencyDecimals), pool.PriceMicros
-			}
-			terms.Pools = append(terms.Pools, row)
-		}
-		span := p.policy.Calendar.Span(q)
-		for _, rule := range p.rules[:len(p.policy.Rules)] {
-			if rule.Span.Clip(span).Length() > 0 {
-				terms.Rules = append(terms.Rules, event.RuleTerms{
-					Quarter: q, Name: rule.Name, Text: rule.describe(span, p.policy.Calendar), BySize: rule.formula.BySize(),
-				})
-			}
-		}
-		for _, g := range p.policy.Groups {
-			for _, s := range g.Splits {
-				if s.Span.Holds(span.From) {
-					terms.Splits = append(terms.Splits, event.Split{Quarter: q, Group: g.Name, CostCentre: s.CostCentre, Millionths: s.Millionths})
-				}
+		p.addOwned(owned, name.cluster, n, q, p.policy.Calendar.Span(q))
+		for _, outage := range outages[name] {
+			for _, span := range credited {
+				p.addOwned(down, name.cluster, n, q, outage.Clip(span))
 			}
 		}
 	}
-	return terms
+	for kind, amounts := range map[event.Kind]map[pot]event.Amount{event.KindOwnership: owned, event.KindCredit: down} {
+		for to, amount := range amounts {
+			due = append(due, to.allot(kind, amount))
+		}
+	}
+	return due
+}
+
+// addOwned adds what a node offers over a span to whoever owned it: its cores, and its whole rate under each rule with an owner's pool.
+func (p *Pricer) addOwned(owners map[pot]event.Amount, cluster string, n *node, q calendar.Quarter, span calendar.Span) {
+	for t := span.From; t < span.Until; {
+		state := n.at(t)
+		until := min(state.until, span.Until)
+		for i := range p.rules {
+			if p.rules[i].OwnerPool != "" {
+				until = min(until, nextEdge(p.rules[i].Span, t))
+			}
+		}
+		millis := 1000 * int64(until.Sub(t))
+		if state.owner != "" && state.version != nil && state.version.Presence != event.Absent && state.version.Presence != event.Future {
+			owners[pot{q, state.owner, event.Owner}] += event.Amount(state.version.Cores * millis)
+			for _, r := range p.ownerRules(cluster, state.version, t) {
+				owners[pot{q, state.owner, r.OwnerPool}] += wholeNodeRate(r, state.version.Hardware).over(millis)
+			}
+		}
+		t = until
+	}
+}
+
+// ownerRules returns, for each owner's pool, the first rule that a job on the whole node could come under.
+func (p *Pricer) ownerRules(cluster string, version *event.Node, t calendar.Time) (found []*rule) {
+	whole := event.Run{Allocated: event.Resources{GPUs: version.GPUs}, GPUType: version.GPUType}
+	for i := range p.rules {
+		r := &p.rules[i]
+		taken := slices.ContainsFunc(found, func(earlier *rule) bool { return earlier.OwnerPool == r.OwnerPool })
+		if r.OwnerPool != "" && !taken && Matches(r.Clusters, cluster) && r.coversNode(version.Name, version, t) && r.coversGPUs(&whole, version) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+func wholeNodeRate(r *rule, h event.Hardware) ratio {
+	parts := []part{{partKey{rule: r, hardware: h, held: nothingKnown}, 1}}
+	return partRate(parts, shareOut(load{totals: amounts{h.CPUs, h.MemMiB, h.GPUs}}, parts), 0).charge
 }

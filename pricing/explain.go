@@ -23,15 +23,17 @@ type Explanation struct {
 // Share is the working for those nodes of a run that are alike, over a time in which nothing changed.
 type Share struct {
 	Quarter calendar.Quarter
+	Group   string
 	Span    calendar.Span
 	Hours   float64 // less suspension
 	Padding float64 // hours added to reach a rule's minimum time
 
-	NodeList string
-	Nodes    int64
-	Hardware event.Hardware // of one node, with the memory that is divided by; zero while unknown
-	Owners   []string
-	Pool     event.Pool
+	NodeList  string
+	Nodes     int64
+	Hardware  event.Hardware // of one node, with the memory that is divided by; zero while unknown
+	Oversized bool           // the run held more than the inventory gives its nodes
+	Owners    []string
+	Pool      event.Pool
 
 	// What the run holds on one node.
 	CPUs, MemMiB, GPUs                       float64
@@ -52,14 +54,14 @@ func (p *Pricer) Explain(run *event.Run) Explanation {
 	return why
 }
 
-func (e *Explanation) record(run *event.Run, s *slice, i int, paddingMillis int64, amount event.Amount) {
+func (e *Explanation) record(s *slice, i int, paddingMillis int64, amount event.Amount) {
 	if e == nil {
 		return
 	}
-	pt, values := s.parts[i], shareOut(run.Allocated, s.parts)
+	pt, values := s.parts[i], valuesOf(s.load, s.parts)
 	value := func(v formula.Variable) float64 { f, _ := values[i][v].Float64(); return f }
 	share := Share{
-		Quarter: s.quarter, Span: s.span, Nodes: pt.nodes, Hardware: pt.hardware, Pool: pt.pool,
+		Quarter: s.quarter, Group: s.group, Oversized: s.load.oversized, Span: s.span, Nodes: pt.nodes, Hardware: pt.hardware, Pool: pt.pool,
 		Hours: event.Amount(s.untilMillis - s.fromMillis).Hours(), Padding: event.Amount(paddingMillis).Hours(),
 		CPUs: value(formula.CPUs), MemMiB: 1024 * value(formula.MemoryGiB), GPUs: value(formula.GPUs),
 		CPUFraction: value(formula.CPUFraction), MemoryFraction: value(formula.MemoryFraction), GPUFraction: value(formula.GPUFraction),

@@ -43,6 +43,7 @@ func (p *Pricer) indexNodes(versions []event.Node) {
 	}
 	for _, n := range p.nodes {
 		slices.SortStableFunc(n.versions, func(a, b *event.Node) int { return cmp.Compare(a.Since, b.Since) })
+		n.sizeAbsences()
 	}
 	for _, g := range p.policy.Groups {
 		for _, set := range g.Owns {
@@ -100,4 +101,22 @@ func nextEdge(span calendar.Span, t calendar.Time) calendar.Time {
 		return span.Until
 	}
 	return calendar.Forever
+}
+
+// sizeAbsences prices a job on a node that was thought absent by what the node last was, or else first became.
+func (n *node) sizeAbsences() {
+	first := slices.IndexFunc(n.versions, func(v *event.Node) bool { return v.Presence != event.Absent })
+	if first < 0 {
+		return
+	}
+	like := n.versions[first]
+	for i, v := range n.versions {
+		if v.Presence != event.Absent {
+			like = v
+			continue
+		}
+		sized := *like
+		sized.Since, sized.Presence = v.Since, event.Absent
+		n.versions[i] = &sized
+	}
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
-	"math/bits"
 	"slices"
+	"strconv"
 
 	"corehours/internal/event"
 	"corehours/pricing/internal/formula"
@@ -23,9 +23,46 @@ type partKey struct {
 	hardware  event.Hardware // zero while unknown
 	memoryMiB int64          // to divide by, if not its own
 	pool      event.Pool
+	held      amounts // on one node, where evidence gives it
 }
 
-func (k partKey) known() bool { return k.hardware.CPUs > 0 }
+func (k *partKey) known() bool { return k.hardware.CPUs > 0 }
+
+// load is what a run holds over all its nodes.
+type load struct {
+	totals    amounts
+	billing   int64
+	oversized bool // it is more than the inventory gives them
+}
+
+// oversized proves the inventory wrong for a run's time, since Slurm cannot give more of a node than it has.
+func oversized(totals amounts, parts []part, unsure event.Uncertainty) bool {
+	var all amounts
+	for i := range parts {
+		h := parts[i].hardware
+		if !parts[i].known() {
+			return false
+		}
+		room := roomOf(h)
+		room[cpus] = h.Cores * ((h.CPUs + h.Cores - 1) / max(1, h.Cores)) // a job can ask for the cores kept for the system
+		room[cpus] = max(room[cpus], h.CPUs)
+		if !h.TracksMemory() || unsure&(event.MemRounded|event.MemRequested) != 0 {
+			room[memory] = totals[memory]
+		}
+		for r := range resources {
+			if parts[i].held[r] > room[r] {
+				return true
+			}
+			all[r] += room[r] * parts[i].nodes
+		}
+	}
+	for r := range resources {
+		if totals[r] > all[r] {
+			return true
+		}
+	}
+	return false
+}
 
 // rates are a part's amounts for each millisecond.
 type rates struct {
@@ -34,27 +71,61 @@ type rates struct {
 }
 
 // partRates returns the rates of each part. Exact fractions are slow and runs much alike, so they are cached.
-func (p *Pricer) partRates(totals event.Resources, parts []part) []rates {
-	key := p.key[:0]
-	for _, n := range [...]int64{totals.CPUs, totals.MemMiB, totals.GPUs} {
+func (p *Pricer) partRates(l load, parts []part) []rates {
+	key := strconv.AppendBool(p.key[:0], l.oversized)
+	for _, n := range l.totals {
 		key = binary.AppendVarint(key, n)
 	}
-	for _, pt := range parts {
-		h := pt.hardware
-		for _, n := range [...]int64{pt.nodes, int64(pt.rule.index), pt.memoryMiB, h.Cores, h.CPUs, h.MemMiB, h.GPUs} {
+	for i := range parts {
+		pt, h := &parts[i], &parts[i].hardware
+		for _, n := range [...]int64{pt.nodes, int64(pt.rule.index), pt.memoryMiB, h.Cores, h.CPUs, h.MemMiB, h.GPUs, h.Shards, h.MPS} {
 			key = binary.AppendVarint(key, n)
+		}
+		for _, n := range pt.held[:shards] {
+			key = binary.AppendVarint(key, n)
+		}
+		if pt.rule.needs == event.BillingCount {
+			key = binary.AppendVarint(key, l.billing)
 		}
 	}
 	p.key = key
 	all, ok := p.rates[string(key)]
 	if !ok {
-		values := shareOut(totals, parts)
+		values := valuesOf(l, parts)
 		for i := range parts {
 			all = append(all, partRate(parts, values, i))
 		}
 		remember(p.rates, string(key), all)
 	}
 	return all
+}
+
+// valuesOf returns, for each part, what one of its nodes holds and has.
+// An oversized run is priced as on nodes of unknown size, where that comes to more.
+func valuesOf(l load, parts []part) []formula.Values {
+	values := shareOut(l, parts)
+	if !l.oversized {
+		return values
+	}
+	unsized := slices.Clone(parts)
+	for i := range unsized {
+		unsized[i].hardware = event.Hardware{}
+	}
+	other := shareOut(l, unsized)
+	if rateOf(unsized, other).Cmp(rateOf(parts, values)) > 0 {
+		return other
+	}
+	return values
+}
+
+func rateOf(parts []part, values []formula.Values) *big.Rat {
+	sum := whole(0)
+	for i := range parts {
+		inputs, weight := ruleInputs(parts, values, i)
+		rate, _ := parts[i].rule.formula.Eval(&inputs)
+		sum.Add(sum, product(rate, weight))
+	}
+	return sum
 }
 
 func partRate(parts []part, values []formula.Values, i int) rates {
@@ -101,111 +172,73 @@ func ruleInputs(parts []part, values []formula.Values, i int) (formula.Values, *
 }
 
 // shareOut returns, for each part, what one of its nodes holds and has.
-func shareOut(totals event.Resources, parts []part) []formula.Values {
-	cpus := level(totals.CPUs, parts, func(h event.Hardware) int64 { return h.CPUs })
-	memory := level(totals.MemMiB, parts, func(h event.Hardware) int64 { return h.MemMiB })
-	gpus := level(totals.GPUs, parts, func(h event.Hardware) int64 { return h.GPUs })
+func shareOut(l load, parts []part) []formula.Values {
+	var held [resources][]*big.Rat
+	for r := range resources {
+		held[r] = level(l.totals[r], parts, r)
+	}
+	var nodes int64
+	for _, pt := range parts {
+		nodes += pt.nodes
+	}
 	values := make([]formula.Values, len(parts))
 	for i, pt := range parts {
 		v, h := &values[i], pt.hardware
-		v[formula.Nodes], v[formula.CPUs], v[formula.GPUs] = whole(1), cpus[i], gpus[i]
+		v[formula.Nodes], v[formula.CPUs], v[formula.Billing] = whole(1), held[cpus][i], big.NewRat(l.billing, nodes)
 		v[formula.NodeCPUs], v[formula.NodeCores], v[formula.NodeGPUs] = whole(h.CPUs), whole(h.Cores), whole(h.GPUs)
-		v[formula.MemoryGiB], v[formula.NodeMemoryGiB] = product(memory[i], big.NewRat(1, 1024)), whole(0)
+		v[formula.MemoryGiB], v[formula.NodeMemoryGiB] = product(held[memory][i], big.NewRat(1, 1024)), whole(0)
+		// Shards and MPS are parts of a node's GPUs.
+		shared := new(big.Rat).Add(fraction(held[shards][i], whole(h.Shards)), fraction(held[mps][i], whole(h.MPS)))
+		v[formula.GPUs] = shared.Add(held[gpus][i], product(shared, whole(h.GPUs)))
 		switch {
 		case !pt.known(): // taken to be as large as the run's CPUs on it
-			v[formula.NodeCPUs], v[formula.NodeCores] = cpus[i], cpus[i]
+			v[formula.NodeCPUs], v[formula.NodeCores] = v[formula.CPUs], v[formula.CPUs]
 		case h.TracksMemory():
 			v[formula.NodeMemoryGiB] = big.NewRat(cmp.Or(pt.memoryMiB, h.MemMiB), 1024)
 		default:
 			v[formula.MemoryGiB] = whole(0)
 		}
-		v[formula.CPUFraction] = fraction(cpus[i], v[formula.NodeCPUs])
+		v[formula.CPUFraction] = fraction(v[formula.CPUs], v[formula.NodeCPUs])
 		v[formula.MemoryFraction] = fraction(v[formula.MemoryGiB], v[formula.NodeMemoryGiB])
-		v[formula.GPUFraction] = fraction(gpus[i], v[formula.NodeGPUs])
+		v[formula.GPUFraction] = fraction(v[formula.GPUs], v[formula.NodeGPUs])
 		v[formula.Cores] = product(v[formula.NodeCores], v[formula.CPUFraction])
 	}
 	return values
 }
 
-// level shares a total evenly over nodes, none taking more than it has. What no node has room for
-// is spread over them all, so that the shares always add up to the total.
-func level(total int64, parts []part, has func(event.Hardware) int64) []*big.Rat {
+// level gives each node what the evidence says, and shares the rest of a total evenly over the others, none taking more than it has.
+// What none has room for is spread over them all, so that the shares always add up to the total.
+func level(total int64, parts []part, r resource) []*big.Rat {
 	room := func(i int) int64 {
 		if !parts[i].known() {
 			return math.MaxInt64
 		}
-		return has(parts[i].hardware)
+		return roomOf(parts[i].hardware)[r]
 	}
-	order, nodes := make([]int, len(parts)), int64(0)
+	shares := make([]*big.Rat, len(parts))
+	var order []int
+	var nodes int64
 	for i, pt := range parts {
-		order[i], nodes = i, nodes+pt.nodes
+		switch {
+		case total == 0 && pt.held[r] <= 0:
+			shares[i] = whole(0)
+		case pt.held[r] == unknown:
+			order = append(order, i)
+			nodes += pt.nodes
+		default:
+			shares[i] = whole(pt.held[r])
+			total -= pt.held[r] * pt.nodes
+		}
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(room(a), room(b)) })
-	shares, left, open := make([]*big.Rat, len(parts)), whole(total), nodes
+	left, open := whole(max(0, total)), nodes
 	for _, i := range order {
 		shares[i] = lesser(product(left, big.NewRat(1, open)), whole(room(i)))
 		left.Sub(left, product(shares[i], whole(parts[i].nodes)))
 		open -= parts[i].nodes
 	}
-	for _, share := range shares {
-		share.Add(share, product(left, big.NewRat(1, nodes)))
+	for _, i := range order {
+		shares[i].Add(shares[i], product(left, big.NewRat(1, nodes)))
 	}
 	return shares
-}
-
-func whole(n int64) *big.Rat         { return new(big.Rat).SetInt64(n) }
-func product(a, b *big.Rat) *big.Rat { return new(big.Rat).Mul(a, b) }
-
-func lesser(a, b *big.Rat) *big.Rat {
-	if b.Cmp(a) < 0 {
-		return b
-	}
-	return a
-}
-
-func fraction(held, has *big.Rat) *big.Rat {
-	if has.Sign() == 0 {
-		return whole(0)
-	}
-	return lesser(new(big.Rat).Quo(held, has), whole(1))
-}
-
-// ratio is an exact rate that is quick to multiply.
-type ratio struct {
-	num, den uint64
-	wide     *big.Rat // in their place, when they do not fit
-}
-
-// maxAmount caps the product of an absurd rate, so that it cannot wrap round to a credit.
-const maxAmount = 1 << 56
-
-func newRatio(r *big.Rat) ratio {
-	if r.Num().BitLen() < 63 && r.Denom().BitLen() < 63 {
-		return ratio{num: r.Num().Uint64(), den: r.Denom().Uint64()}
-	}
-	return ratio{wide: r}
-}
-
-// over returns the amount for a time, rounded to the nearest. This is the only rounding in a charge.
-func (r ratio) over(millis int64) event.Amount {
-	switch {
-	case r.wide != nil:
-		exact := lesser(product(r.wide, whole(millis)), whole(maxAmount))
-		exact.Add(exact, big.NewRat(1, 2))
-		return event.Amount(new(big.Int).Quo(exact.Num(), exact.Denom()).Int64())
-	case r.num == 0 || millis == 0:
-		return 0
-	}
-	high, low := bits.Mul64(r.num, uint64(millis))
-	low, carry := bits.Add64(low, r.den/2, 0)
-	if high += carry; high >= r.den {
-		return maxAmount
-	}
-	amount, _ := bits.Div64(high, low, r.den)
-	return event.Amount(min(amount, maxAmount))
-}
-
-// between rounds from the start of the run, so that splitting a run never changes its total.
-func (r ratio) between(fromMillis, untilMillis int64) event.Amount {
-	return r.over(untilMillis) - r.over(fromMillis)
 }

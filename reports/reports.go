@@ -27,9 +27,9 @@ import (
 
 // Options say which workbooks to write. The zero value means all.
 type Options struct {
-	Groups   []string                     // only their statements, and no workbook for the centre
-	Centre   func(siteFile string) string // finds the centre's name in the site file that the books kept
-	Progress func()                       // is called for each workbook, by one goroutine
+	Groups   []string                    // only their statements, and no workbook for the centre
+	Centre   func(store.SiteFile) string // finds the centre's name in the site file that the books kept
+	Progress func()                      // is called for each workbook, by one goroutine
 }
 
 // quarter is the statements of one quarter. Until it is closed, the snapshot shows the books as they do.
@@ -56,11 +56,11 @@ func withQuarter(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, 
 	}
 	p := period.Of(f, snap.Calendar)
 	if p.Simulated = snap.Simulated; opts.Centre != nil {
-		text, err := snap.SiteText(ctx)
+		file, err := snap.SiteFile(ctx)
 		if err != nil {
 			return err
 		}
-		p.Centre = opts.Centre(text)
+		p.Centre = opts.Centre(file)
 	}
 	return work(&quarter{snap: snap, period: p, figures: f, statements: statement.Split(f, p), files: fileNames(f.Groups)})
 }

@@ -37,8 +37,8 @@ type Server struct {
 type Sender struct {
 	Server        Server
 	From, ReplyTo string
-	MaxBytes      int64                        // of a message; a larger statement goes without its jobs
-	Centre        func(siteFile string) string // as in Options
+	MaxBytes      int64                       // of a message; a larger statement goes without its jobs
+	Centre        func(store.SiteFile) string // as in Options
 	Now           func() time.Time
 
 	To     string                       // gets every message in its recipient's place, marked as a trial

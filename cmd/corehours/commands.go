@@ -7,6 +7,7 @@ func commands() []func(*app) *cobra.Command {
 	return []func(*app) *cobra.Command{
 		backupCommand,
 		balanceCommand,
+		chargeCommand,
 		closeCommand,
 		demoCommand,
 		dismissCommand,
@@ -30,6 +31,7 @@ func commands() []func(*app) *cobra.Command {
 		sqlCommand,
 		statusCommand,
 		transferCommand,
+		undoCommand,
 		verifyCommand,
 	}
 }

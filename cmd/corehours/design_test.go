@@ -14,7 +14,7 @@ import (
 // vocabulary is what every package may import. Each word imports only those before it.
 var vocabulary = []string{
 	"internal/calendar", "internal/hostlist", "internal/slurmvalue", "internal/textfile", "internal/wholefile",
-	"internal/event", "internal/words",
+	"internal/sheet", "internal/money", "internal/event", "internal/words",
 }
 
 // mayImport holds the import graph of docs/architecture.md. A package goes by the longest name here that it is,

@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"corehours/internal/app/ask"
 	"corehours/internal/app/clerk"
-	"corehours/internal/output"
-	"corehours/ledger/records"
 )
 
 func rejectsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rejects",
 		GroupID: groupAsk,
-		Short:   "List the rows that were set aside",
-		Long:    "A row stays listed until a good record of its run is loaded, or `corehours dismiss` takes it off the list.",
+		Short:   "List the rows that were set aside, and the doubts about records",
+		Long: "Each stays listed, and stands against closing its quarter, until better records are loaded or `corehours dismiss` takes it off the list.\n" +
+			"--format gives the rows alone; the view doubts has the doubts.",
 		Example: "  corehours rejects\n  corehours rejects --format csv   # with each row's whole text",
 		Args:    cobra.NoArgs,
 	}
@@ -32,16 +32,7 @@ func rejectsCommand(a *app) *cobra.Command {
 			return err
 		}
 		defer snapshot.Close()
-		rejects, err := records.Rejects(cmd.Context(), snapshot.DB)
-		for _, r := range rejects {
-			fmt.Fprintf(a.stdout, "%d. %s:%d: %s\n   %.200s\n", r.ID, output.Text(r.Source), r.Line, output.Text(r.Reason), output.Text(r.Text))
-		}
-		if err == nil && len(rejects) == 0 {
-			fmt.Fprintln(a.stdout, "No rows are set aside.")
-		} else if err == nil {
-			fmt.Fprintf(a.stdout, "\nLoad good records of these, or take them off the list with `corehours dismiss %d --reason TEXT`.\n", rejects[0].ID)
-		}
-		return err
+		return ask.ListRejects(cmd.Context(), a.stdout, snapshot)
 	}
 	return cmd
 }
@@ -50,11 +41,11 @@ func dismissCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "dismiss ID...",
 		GroupID: groupBooks,
-		Short:   "Take rows that were set aside off the list",
+		Short:   "Take rows that were set aside, or doubts, off the list",
 		Long:    "The rows are never charged, and no longer hold up closing. `corehours rejects` gives their ids.",
 		Example: "  corehours dismiss 3 4 --reason \"test jobs\"\n  corehours dismiss --all --reason \"the export was made again\"",
 	}
-	all := cmd.Flags().Bool("all", false, "dismiss every row that is set aside")
+	all := cmd.Flags().Bool("all", false, "dismiss every row that is set aside, and every doubt")
 	return a.byHand(cmd, func(ctx context.Context, c clerk.Clerk, args []string) error {
 		if *all == (len(args) > 0) {
 			return usageError(errors.New("give either ids or --all"))

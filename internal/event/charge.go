@@ -1,8 +1,6 @@
 package event
 
 import (
-	"math"
-
 	"corehours/internal/calendar"
 )
 
@@ -35,7 +33,7 @@ const (
 	ByGPUs   Driver = "gpus"
 )
 
-// Charge is what one run costs in one quarter and pool.
+// Charge is what one run costs in one quarter and pool, for one group.
 type Charge struct {
 	Quarter calendar.Quarter
 	Group   string
@@ -45,7 +43,9 @@ type Charge struct {
 
 	Driver      Driver
 	Rule        string // empty for the default
-	UnknownSize bool   // some node was charged by its CPUs, for want of an inventory
+	UnknownSize bool   // some node was charged by its CPUs, for want of an inventory that fits the run
+	Evidence    Evidence
+	OnNodes     string // such as "a,b=600;c=100": the amount by nodes, unless it is even over all of the run's
 
 	// What the amount was made from, each summed over nodes and time.
 	Millis    int64  // the time charged, less suspension
@@ -64,6 +64,7 @@ type NodeUse struct {
 	Owner   string // the node's, at that time
 	Guest   bool   // the run's group was not its owner
 	Cores   Amount
+	GPUs    Amount
 }
 
 // Bill is the whole price of a run.
@@ -71,7 +72,18 @@ type Bill struct {
 	Charges      []Charge
 	Uses         []NodeUse
 	UnknownNodes []string
+	SmallNodes   []string // the run held more than the inventory gives them
+	Unseen       Quantity // a rule charged by this, and the record shows none
 }
+
+// Quantity names something that a record may be unable to show.
+type Quantity string
+
+// The quantities.
+const (
+	GPUCount     Quantity = "GPUs"
+	BillingCount Quantity = "billing"
+)
 
 // Kind says why an entry was posted.
 type Kind string
@@ -86,6 +98,9 @@ const (
 	KindGrant     Kind = "grant"
 	KindTransfer  Kind = "transfer"
 	KindRefund    Kind = "refund"
+	KindOtherUse  Kind = "other-use"  // use that is no job
+	KindAwardLeft Kind = "award-left" // of a dated award, from the quarter before
+	KindExpiry    Kind = "expiry"     // of a dated award
 )
 
 // Allotment is an amount in a group's favour.
@@ -95,61 +110,4 @@ type Allotment struct {
 	Group   string
 	Pool    Pool
 	Amount  Amount
-}
-
-// Facts are what a ledger knows that prices depend on.
-type Facts struct {
-	Nodes    []Node // every dated version of every node
-	Accounts []Association
-}
-
-// Period is what a ledger knows that allotments depend on.
-type Period struct {
-	First, Last calendar.Quarter // that its records and entries span; zero while it has none
-	Outages     []Outage         // without overlaps, and each with an End: one that lasts ends where the data reach
-	Closing     []Allotment      // the balances of closed quarters
-}
-
-// Terms are the parts of a policy that views and statements show.
-type Terms struct {
-	Groups   []string
-	Holdings []Holding
-	Pools    []PoolTerms
-	Splits   []Split
-	Rules    []RuleTerms
-}
-
-// RuleTerms say in words how a rule prices, in a quarter that it touches.
-type RuleTerms struct {
-	Quarter    calendar.Quarter
-	Name, Text string
-	BySize     bool // fewer cores or less memory can lower a charge
-}
-
-// Holding says who owned a node for a time. For a node that was ever owned, holdings cover all time; Group is empty in the gaps.
-type Holding struct {
-	Cluster, Node, Group string
-	Span                 calendar.Span
-}
-
-// PoolTerms are a pool's unit and price in one quarter.
-type PoolTerms struct {
-	Quarter     calendar.Quarter
-	Pool        Pool
-	Unit        string
-	Currency    string // empty where the pool has no price
-	Decimals    int64  // of the currency
-	PriceMicros int64  // millionths of the currency for one unit
-	CarryOver   Amount // the most that carries over; zero if nothing does
-}
-
-// NoCap is the CarryOver of a pool in which all that is left carries over.
-const NoCap Amount = math.MaxInt64
-
-// Split is a cost centre's part of a group's costs in one quarter.
-type Split struct {
-	Quarter    calendar.Quarter
-	Group      string
-	CostCentre string
-	Millionths int64
 }

@@ -4,7 +4,7 @@ package event
 
 import "corehours/internal/calendar"
 
-// Event is one fact for the ledger: a *Run, Node, Outage, Sample, Association or Reject.
+// Event is one fact for the ledger: a *Run, JobDetails, Node, Outage, Sample, Association, Setting, Reject or Doubt.
 // An empty Cluster means that the source names none.
 type Event interface{ isEvent() }
 
@@ -30,6 +30,7 @@ const (
 	Normal Presence = ""
 	Future Presence = "future" // State=FUTURE: named in slurm.conf, but not there yet
 	Cloud  Presence = "cloud"  // State=CLOUD: there only while it runs jobs
+	Absent Presence = "absent" // not yet bought, or retired: the inventory of that time lacks it
 )
 
 // Hardware is what a price depends on.
@@ -40,6 +41,8 @@ type Hardware struct {
 	GPUs   int64
 	Shards int64 // gres/shard, over all its GPUs
 	MPS    int64 // gres/mps, over all its GPUs
+
+	ThreadsPerCPU int64 // where Slurm counts cores with several threads as CPUs; otherwise zero
 }
 
 // TracksMemory is false where RealMemory was left at Slurm's default.
@@ -78,6 +81,7 @@ type Association struct {
 	User             string
 	Parent           string // of an account; empty for the root
 	Shares           int64
+	Since            calendar.Time // zero when the source gives no date
 }
 
 // Reject is a row that could not be read.
@@ -92,9 +96,47 @@ type Reject struct {
 	Submit         calendar.Time
 }
 
+// Setting is a fact about a cluster's configuration.
+type Setting struct {
+	Cluster string
+	Name    SettingName
+	Value   string
+}
+
+// SettingName names one. Ledgers keep these words.
+type SettingName string
+
+// The settings.
+const (
+	SlurmVersion    SettingName = "slurm version"
+	AllocatesMemory SettingName = "allocates memory" // true or false
+)
+
+// Doubt is a reason to think that the charges of some time are wrong, though their records could be read.
+type Doubt struct {
+	Cause          DoubtCause
+	Cluster, JobID string // one of the jobs in doubt
+	Span           calendar.Span
+}
+
+// DoubtCause says what is in doubt. Ledgers keep these words.
+type DoubtCause string
+
+// The causes.
+const (
+	HiddenReruns DoubtCause = "no duplicates"
+	NoMemory     DoubtCause = "no memory"
+	Runaway      DoubtCause = "runaway"
+	InboxGap     DoubtCause = "inbox gap"
+)
+
 func (*Run) isEvent()        {}
 func (Node) isEvent()        {}
 func (Outage) isEvent()      {}
 func (Sample) isEvent()      {}
 func (Association) isEvent() {}
 func (Reject) isEvent()      {}
+
+func (JobDetails) isEvent() {}
+func (Setting) isEvent()    {}
+func (Doubt) isEvent()      {}

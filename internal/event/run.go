@@ -39,6 +39,8 @@ const (
 	SuspensionOutside
 	// LimitUnknown is an unfinished run whose source has no time limits.
 	LimitUnknown
+	// StartUncut is a Start that cannot be the edge of a --truncate window, since its export has an earlier one.
+	StartUncut
 )
 
 // Resources are totals over all the nodes of a run.
@@ -74,6 +76,10 @@ type Run struct {
 	Billing     int64
 	Shards, MPS int64 // gres/shard and gres/mps, over all nodes
 
+	// What a run on several nodes held on each, as far as a source says.
+	BatchStep Shares // on the node of its batch script
+	Details   Shares // on every node, from scontrol, whose CPUs are threads
+
 	// What the steps measured. Zero means not measured.
 	CPUMillis int64 // TotalCPU
 	MaxRSSKiB int64 // the largest task of any step
@@ -106,3 +112,6 @@ func (r *Run) Charged() calendar.Span {
 
 // RunSeconds is the charged time, less suspension.
 func (r *Run) RunSeconds() calendar.Seconds { return max(0, r.Charged().Length()-r.Suspended) }
+
+// HasGPUs reports whether the run held any GPU, or part of one.
+func (r *Run) HasGPUs() bool { return r.Allocated.GPUs > 0 || r.Shards > 0 || r.MPS > 0 }

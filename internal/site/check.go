@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/currency"
-
 	"corehours/internal/calendar"
+	"corehours/internal/money"
+	"corehours/internal/slurmvalue"
 )
 
 func (c *checker) check(f *file) {
@@ -18,15 +18,17 @@ func (c *checker) check(f *file) {
 	s.Name = f.Name.text
 	s.Policy.Calendar = calendar.Calendar{Zone: c.zone(f.Timezone), FirstMonth: parsed(c, "first_month", f.FirstMonth, parseMonth)}
 	s.SnapshotMode = parsed(c, "snapshot_mode", f.SnapshotMode, parseMode)
-	if unit := parsed(c, "currency", f.Currency, parseCurrency); unit != (currency.Unit{}) {
-		s.Policy.Currency = unit.String()
-		s.Policy.CurrencyDecimals, _ = currency.Standard.Rounding(unit)
-	}
+	s.Policy.Currency = parsed(c, "currency", f.Currency, money.ParseCurrency)
+	s.YearLabel = f.YearLabel.text
 	c.clusters(f.Clusters)
 	c.rules(f.Rules)
 	c.memory(f.Memory)
 	c.pools(f.Pools)
+	s.Invoice = c.invoice("invoice", f.Invoice)
 	c.groups(f.Groups)
+	c.awardsFile("awards", f.Awards)
+	c.limits(f.Limits)
+	s.Serve = c.serve(f.Serve)
 	s.Mail = c.mail("mail", f.Mail)
 	s.Nightly = c.nightly("nightly", f.Nightly)
 }
@@ -37,7 +39,7 @@ func (c *checker) zone(s scalar) *time.Location {
 		return time.UTC
 	}
 	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" { // the books must not depend on the machine that reads them
+	if err != nil || name == "Local" || name == "localtime" || name == "posixrules" { // the books must not depend on the machine that reads them
 		c.fail("timezone", fmt.Errorf("timezone %q is not a known time zone; use a name such as Europe/Berlin, America/Denver or UTC", name))
 		return time.UTC
 	}
@@ -61,14 +63,6 @@ func parseMode(text string) (os.FileMode, error) {
 	return os.FileMode(mode), nil
 }
 
-func parseCurrency(text string) (currency.Unit, error) {
-	unit, err := currency.ParseISO(text)
-	if err != nil {
-		return unit, fmt.Errorf("%q is not a currency code such as EUR or USD", text)
-	}
-	return unit, nil
-}
-
 func (c *checker) clusters(sections []clusterSection) {
 	if len(sections) == 0 {
 		c.fail("cluster", errors.New(`the site has no cluster; add [[cluster]] with name = "NAME", as ClusterName in slurm.conf`))
@@ -82,6 +76,7 @@ func (c *checker) clusters(sections []clusterSection) {
 			Name:       name,
 			SlurmConf:  c.path(section.SlurmConf),
 			InService:  c.span(at, section.dateKeys),
+			Release:    parsed(c, at.key("slurm_version"), section.SlurmVersion, slurmvalue.ParseRelease),
 			Collection: c.collection(at, section.collectionKeys),
 		})
 	}

@@ -14,18 +14,24 @@ type file struct {
 	FirstMonth   scalar           `toml:"first_month"`
 	Currency     scalar           `toml:"currency"`
 	SnapshotMode scalar           `toml:"snapshot_mode"`
+	Awards       scalar           `toml:"awards"`
+	YearLabel    scalar           `toml:"year_label"`
 	Clusters     []clusterSection `toml:"cluster"`
 	Groups       []groupSection   `toml:"group"`
 	Rules        []ruleSection    `toml:"rule"`
 	Memory       []memorySection  `toml:"memory"`
 	Pools        []poolSection    `toml:"pool"`
 	Mail         *mailSection     `toml:"mail"`
+	Invoice      invoiceSection   `toml:"invoice"`
+	Limits       []limitSection   `toml:"limit"`
+	Serve        serveSection     `toml:"serve"`
 	Nightly      nightlySection   `toml:"nightly"`
 }
 
 type clusterSection struct {
-	Name      scalar `toml:"name"`
-	SlurmConf scalar `toml:"slurm_conf"`
+	Name         scalar `toml:"name"`
+	SlurmConf    scalar `toml:"slurm_conf"`
+	SlurmVersion scalar `toml:"slurm_version"`
 	dateKeys
 	collectionKeys
 }
@@ -54,14 +60,27 @@ type nodeKeys struct {
 
 type groupSection struct {
 	Name        scalar              `toml:"name"`
+	Formerly    list                `toml:"formerly"`
 	Accounts    list                `toml:"accounts"`
 	Email       list                `toml:"email"`
+	Leaders     list                `toml:"leaders"`
+	Labels      map[string]scalar   `toml:"labels"`
+	Claims      []accountSection    `toml:"account"`
 	Owns        []nodeKeys          `toml:"owns"`
 	Awards      []awardSection      `toml:"award"`
 	CostCentres []costCentreSection `toml:"cost_centre"`
 }
 
+type accountSection struct {
+	Name    scalar `toml:"name"`
+	Cluster scalar `toml:"cluster"`
+	Users   list   `toml:"users"`
+	dateKeys
+}
+
 type awardSection struct {
+	Name scalar `toml:"name"`
+	dateKeys
 	Quarter   scalar `toml:"quarter"`
 	CoreHours scalar `toml:"core_hours"`
 	Pool      scalar `toml:"pool"`
@@ -70,20 +89,29 @@ type awardSection struct {
 type costCentreSection struct {
 	Name    scalar `toml:"name"`
 	Percent scalar `toml:"percent"`
+	Email   list   `toml:"email"`
+	Address scalar `toml:"address"`
+	Account scalar `toml:"account"`
 	dateKeys
 }
 
 type ruleSection struct {
 	Name scalar `toml:"name"`
 	dateKeys
-	Clusters   list `toml:"clusters"`
-	Partitions list `toml:"partitions"`
-	QOS        list `toml:"qos"`
-	Accounts   list `toml:"accounts"`
-	States     list `toml:"states"`
-	Nodes      list `toml:"nodes"`
+	Clusters     list `toml:"clusters"`
+	Partitions   list `toml:"partitions"`
+	QOS          list `toml:"qos"`
+	Accounts     list `toml:"accounts"`
+	States       list `toml:"states"`
+	Nodes        list `toml:"nodes"`
+	Users        list `toml:"users"`
+	Groups       list `toml:"groups"`
+	Reservations list `toml:"reservations"`
+	GPUTypes     list `toml:"gpu_types"`
+	Features     list `toml:"features"`
 
 	Pool        scalar `toml:"pool"`
+	OwnerPool   scalar `toml:"owner_pool"`
 	Factor      scalar `toml:"factor"`
 	WholeNode   scalar `toml:"whole_node"`
 	GPUs        scalar `toml:"gpus"`
@@ -102,7 +130,11 @@ type memorySection struct {
 type poolSection struct {
 	Name scalar `toml:"name"`
 	dateKeys
+	Groups         list   `toml:"groups"`
+	Unit           scalar `toml:"unit"`
 	Price          scalar `toml:"price"`
+	Bill           scalar `toml:"bill"`
+	YearlyCost     scalar `toml:"yearly_cost"`
 	CarryOver      scalar `toml:"carry_over"`
 	CarryOverCap   scalar `toml:"carry_over_cap"`
 	CreditDowntime scalar `toml:"credit_downtime"`

@@ -13,7 +13,7 @@ import (
 	"corehours/pricing"
 )
 
-// claim is a group's hold on an account or a node.
+// claim is a group's hold on a node.
 type claim struct {
 	group string
 	at    place
@@ -23,20 +23,24 @@ type claim struct {
 type nodeName struct{ cluster, name string }
 
 func (c *checker) groups(sections []groupSection) {
-	names, accounts, owners := map[string]place{}, map[string]claim{}, map[nodeName][]claim{}
+	names, owners := map[string]place{}, map[nodeName][]claim{}
 	for i, section := range sections {
 		at := place("group").item(i)
-		g := pricing.Group{Name: c.need(at.key("name"), section.Name, `"smith"`), Accounts: section.Accounts.words()}
-		c.once(names, at.key("name"), "group", g.Name)
-		if section.Accounts == nil {
-			g.Accounts = []string{g.Name}
+		g := pricing.Group{
+			Name:     c.need(at.key("name"), section.Name, `"smith"`),
+			Formerly: section.Formerly.words(),
+			Leaders:  section.Leaders.words(),
+			Labels:   map[string]string{},
+			Splits:   c.splits(at.key("cost_centre"), section.Name.text, section.CostCentres),
 		}
-		for _, account := range g.Accounts {
-			if other, taken := accounts[strings.ToLower(account)]; taken && other.group != g.Name {
-				c.fail(at.key("accounts"), fmt.Errorf("account %q is in two groups, %q and %q (line %d); keep it in the one that pays",
-					account, g.Name, other.group, c.line(other.at)))
+		c.once(names, at.key("name"), "group", g.Name)
+		for _, former := range g.Formerly {
+			if !strings.EqualFold(former, g.Name) {
+				c.once(names, at.key("formerly"), "group", former)
 			}
-			accounts[strings.ToLower(account)] = claim{group: g.Name, at: at.key("accounts")}
+		}
+		for name, value := range section.Labels {
+			g.Labels[name] = value.text
 		}
 		for j, keys := range section.Owns {
 			set := c.nodeSet(at.key("owns").item(j), keys)
@@ -47,10 +51,10 @@ func (c *checker) groups(sections []groupSection) {
 		for j, award := range section.Awards {
 			g.Awards = append(g.Awards, c.award(at.key("award").item(j), award))
 		}
-		g.Splits = c.splits(at.key("cost_centre"), section.CostCentres)
 		c.site.Emails[g.Name] = c.addresses(at.key("email"), section.Email)
 		c.site.Policy.Groups = append(c.site.Policy.Groups, g)
 	}
+	c.accounts(sections)
 }
 
 func (c *checker) claimNodes(owners map[nodeName][]claim, set pricing.NodeSet, mine claim) {
@@ -73,37 +77,26 @@ func (c *checker) claimNodes(owners map[nodeName][]claim, set pricing.NodeSet, m
 	}
 }
 
-func (c *checker) award(at place, section awardSection) pricing.Award {
-	c.need(at.key("quarter"), section.Quarter, `"2026Q1"`)
-	c.need(at.key("core_hours"), section.CoreHours, "10000")
-	return pricing.Award{
-		Quarter: parsed(c, at.key("quarter"), section.Quarter, calendar.ParseQuarter),
-		Amount:  parsed(c, at.key("core_hours"), section.CoreHours, ParseHours),
-		Pool:    cmp.Or(parsed(c, at.key("pool"), section.Pool, c.site.Pool), event.General),
-	}
-}
-
 // Pool finds a pool by name, in any letter case.
 func (s *Site) Pool(name string) (event.Pool, error) {
 	pool, known := event.Pool(strings.ToLower(name)), s.Policy.PoolNames()
 	if !slices.Contains(known, pool) {
-		return "", fmt.Errorf("there is no pool %q, only %v; a rule makes another by naming it", name, known)
+		return "", fmt.Errorf("there is no pool %q, only %v; a rule makes another by naming it, and a [[pool]] by giving its unit", name, known)
 	}
 	return pool, nil
 }
 
 // splits checks that, whenever a group has cost centres, they take all of its costs.
-func (c *checker) splits(at place, sections []costCentreSection) []pricing.Split {
+func (c *checker) splits(at place, group string, sections []costCentreSection) []pricing.Split {
 	var splits []pricing.Split
 	for i, section := range sections {
 		at := at.item(i)
 		c.need(at.key("percent"), section.Percent, "100")
+		c.payer(at, group, section)
 		splits = append(splits, pricing.Split{
 			CostCentre: c.need(at.key("name"), section.Name, `"grant 1234"`),
-			Millionths: parsed(c, at.key("percent"), section.Percent, func(text string) (int64, error) {
-				return scaled(strings.TrimRight(text, " %"), 10_000)
-			}),
-			Span: c.span(at, section.dateKeys),
+			Millionths: parsed(c, at.key("percent"), section.Percent, parsePercent),
+			Span:       c.span(at, section.dateKeys),
 		})
 	}
 	for i, split := range splits {

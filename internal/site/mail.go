@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/mail"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,7 @@ type Mail struct {
 	Host     string
 	Port     int
 	Security string // starttls, tls or none
+	Auth     string // plain, login and so on; empty for the first of the usual ones that the server offers
 	CAFile   string // trusted in place of the system's authorities
 
 	// The password itself is never in the site file, which the books keep and publish.
@@ -34,6 +36,7 @@ type mailSection struct {
 	Port            scalar `toml:"port"`
 	Security        scalar `toml:"security"`
 	CAFile          scalar `toml:"ca_file"`
+	Auth            scalar `toml:"auth"`
 	User            scalar `toml:"user"`
 	PasswordFile    scalar `toml:"password_file"`
 	PasswordEnv     scalar `toml:"password_env"`
@@ -43,6 +46,8 @@ type mailSection struct {
 	LowBalance      list   `toml:"low_balance"`
 	LowBalancePools list   `toml:"low_balance_pools"`
 }
+
+var authMethods = []string{"plain", "login", "cram-md5", "scram-sha-1", "scram-sha-256", "xoauth2", "ntlm"}
 
 var usualPorts = map[string]int{"starttls": 587, "tls": 465, "none": 25}
 
@@ -63,6 +68,9 @@ func (c *checker) mail(at place, keys *mailSection) Mail {
 		c.fail(at.key("security"), fmt.Errorf(`%q is not "starttls", "tls" or "none"`, keys.Security.text))
 	}
 	m.CAFile, m.User, m.PasswordFile = c.path(keys.CAFile), keys.User.text, c.path(keys.PasswordFile)
+	if m.Auth = strings.ToLower(keys.Auth.text); m.Auth != "" && !slices.Contains(authMethods, m.Auth) {
+		c.fail(at.key("auth"), fmt.Errorf("%q is not one of %s", keys.Auth.text, strings.Join(authMethods, ", ")))
+	}
 	m.PasswordEnv = cmp.Or(keys.PasswordEnv.text, "COREHOURS_SMTP_PASSWORD")
 	switch {
 	case m.User != "" && m.Security == "none":

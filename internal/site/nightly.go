@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/google/shlex"
@@ -22,6 +21,8 @@ type Nightly struct {
 	GraceDays                   int // from a quarter's end to its closing
 	Close                       bool
 	SendStatements, SendNotices bool
+	Invoice, SendInvoices       bool // for each quarter that is closed
+	ApplyLimits                 bool
 
 	Backups     string // the folder for them
 	BackupDays  int    // from one backup to the next
@@ -35,6 +36,8 @@ type Nightly struct {
 type Collection struct {
 	SlurmName     string // where it is not the site's name for the cluster
 	Inbox         string
+	JobLog        string // of jobcomp/filetxt, for a cluster without slurmdbd
+	Spool         string // where the prolog script saves jobs' details
 	CommandPrefix []string
 	Uncollected   bool // retired, or loaded with ingest only
 }
@@ -49,6 +52,9 @@ type nightlySection struct {
 	Close          scalar `toml:"close"`
 	SendStatements scalar `toml:"send_statements"`
 	SendNotices    scalar `toml:"send_notices"`
+	Invoice        scalar `toml:"invoice"`
+	SendInvoices   scalar `toml:"send_invoices"`
+	ApplyLimits    scalar `toml:"apply_limits"`
 	Statements     scalar `toml:"statements"`
 	PrometheusFile scalar `toml:"prometheus_file"`
 	Backups        scalar `toml:"backups"`
@@ -59,35 +65,31 @@ type nightlySection struct {
 type collectionKeys struct {
 	SlurmName     scalar `toml:"slurm_name"`
 	Inbox         scalar `toml:"inbox"`
+	JobLog        scalar `toml:"job_log"`
+	Spool         scalar `toml:"spool"`
 	CommandPrefix list   `toml:"command_prefix"`
 	Collect       scalar `toml:"collect"`
 }
 
 func (c *checker) nightly(at place, keys nightlySection) Nightly {
-	count := func(key string, s scalar, usual string, least, most int) int {
-		return parsed(c, at.key(key), cmp.Or(s, scalar{usual}), func(text string) (int, error) {
-			n, err := strconv.Atoi(text)
-			if err != nil || n < least || n > most {
-				return 0, fmt.Errorf("%s is %q; write a whole number from %d to %d", key, text, least, most)
-			}
-			return n, nil
-		})
-	}
 	return Nightly{
 		Schedule:       parsed(c, at.key("schedule"), cmp.Or(keys.Schedule, scalar{"30 2 * * *"}), ParseSchedule),
-		WindowDays:     count("window_days", keys.WindowDays, "7", 1, 366),
+		WindowDays:     c.count(at.key("window_days"), cmp.Or(keys.WindowDays, scalar{"7"}), 1, 366),
 		Timeout:        parsed(c, at.key("timeout"), cmp.Or(keys.Timeout, scalar{"30m"}), parseTimeout),
-		KeepDays:       count("keep_days", keys.KeepDays, "400", 0, 36500),
-		StaleDays:      count("stale_days", keys.StaleDays, "2", 1, 366),
-		GraceDays:      count("grace_days", keys.GraceDays, "7", 0, 80),
+		KeepDays:       c.count(at.key("keep_days"), cmp.Or(keys.KeepDays, scalar{"400"}), 0, 36500),
+		StaleDays:      c.count(at.key("stale_days"), cmp.Or(keys.StaleDays, scalar{"2"}), 1, 366),
+		GraceDays:      c.count(at.key("grace_days"), cmp.Or(keys.GraceDays, scalar{"7"}), 0, 80),
 		Close:          c.flag(at.key("close"), keys.Close),
 		SendStatements: c.sending(at.key("send_statements"), keys.SendStatements),
 		SendNotices:    c.sending(at.key("send_notices"), keys.SendNotices),
+		Invoice:        c.flag(at.key("invoice"), keys.Invoice),
+		SendInvoices:   c.sending(at.key("send_invoices"), keys.SendInvoices),
+		ApplyLimits:    c.flag(at.key("apply_limits"), keys.ApplyLimits),
 		Statements:     c.path(cmp.Or(keys.Statements, scalar{"statements"})),
 		PrometheusFile: c.path(keys.PrometheusFile),
 		Backups:        c.path(cmp.Or(keys.Backups, scalar{"books/backups"})),
-		BackupDays:     count("backup_days", keys.BackupDays, "7", 1, 366),
-		KeepBackups:    count("keep_backups", keys.KeepBackups, "6", 0, 1000),
+		BackupDays:     c.count(at.key("backup_days"), cmp.Or(keys.BackupDays, scalar{"7"}), 1, 366),
+		KeepBackups:    c.count(at.key("keep_backups"), cmp.Or(keys.KeepBackups, scalar{"6"}), 0, 1000),
 	}
 }
 
@@ -109,6 +111,10 @@ func parseTimeout(text string) (time.Duration, error) {
 
 func (c *checker) collection(at place, keys collectionKeys) Collection {
 	how := Collection{SlurmName: keys.SlurmName.text, Inbox: c.path(keys.Inbox), Uncollected: keys.Collect.text != "" && !c.flag(at.key("collect"), keys.Collect)}
+	how.JobLog, how.Spool = c.path(keys.JobLog), c.path(keys.Spool)
+	if how.JobLog != "" && how.Inbox != "" {
+		c.fail(at.key("job_log"), errors.New("a cluster's jobs come from its inbox or from its job_log; keep one"))
+	}
 	if len(keys.CommandPrefix) == 1 {
 		how.CommandPrefix = parsed(c, at.key("command_prefix"), keys.CommandPrefix[0], shlex.Split)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,9 +20,10 @@ type place string
 func (p place) key(name string) place { return place(path.Join(string(p), name)) }
 func (p place) item(i int) place      { return p.key(strconv.Itoa(i)) }
 
-// keyLines finds the line of every table and key.
-func keyLines(text []byte) map[place]int {
-	lines, counts := map[place]int{}, map[place]int{}
+// keyLines finds the line of every table and key. It refuses one that stands in two letter cases,
+// since the TOML library would let the second erase the first.
+func keyLines(name string, text []byte) (map[place]int, error) {
+	lines, counts, spelt := map[place]int{}, map[place]int{}, map[place]string{}
 	var parser unstable.Parser
 	var table place
 	line, offset := 1, 0
@@ -35,6 +37,10 @@ func keyLines(text []byte) map[place]int {
 			key := keys.Node()
 			line, offset = line+bytes.Count(text[offset:key.Raw.Offset], []byte("\n")), int(key.Raw.Offset)
 			at = at.key(strings.ToLower(string(key.Data)))
+			if first, ok := spelt[at]; ok && first != string(key.Data) {
+				return nil, fmt.Errorf("%s:%d: %q is written %q further up; write both in small letters", name, line, key.Data, first)
+			}
+			spelt[at] = string(key.Data)
 			if keys.IsLast() && expr.Kind == unstable.ArrayTable {
 				counts[at]++
 			}
@@ -46,7 +52,7 @@ func keyLines(text []byte) map[place]int {
 			table = at
 		}
 	}
-	return lines
+	return lines, nil
 }
 
 // line returns the line of a key or, if it is absent, of the table that lacks it.
@@ -58,12 +64,12 @@ func (c *checker) line(at place) int {
 }
 
 // describe rewrites the TOML library's errors in terms of the site file.
-func describe(name string, text []byte, err error) error {
+func describe(name string, text []byte, lines map[place]int, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		var all []error
 		for _, e := range unknown.Errors[:min(len(unknown.Errors), maxMistakes)] {
 			line, _ := e.Position()
-			key := e.Key()
+			key := keyOn(lines, line, e.Key())
 			all = append(all, fmt.Errorf("%s:%d: unknown key %q; the keys here are %s",
 				name, line, strings.Join(key, "."), strings.Join(keysBeside(reflect.TypeFor[file](), key), ", ")))
 		}
@@ -96,4 +102,19 @@ func keysBeside(table reflect.Type, key []string) []string {
 		}
 	}
 	return names
+}
+
+// keyOn returns the whole key of a line, of which the TOML library knows only a part within inline and nested tables.
+func keyOn(lines map[place]int, line int, part []string) []string {
+	for at, on := range lines {
+		key := slices.DeleteFunc(strings.Split(string(at), "/"), func(word string) bool { return strings.Trim(word, "0123456789") == "" })
+		if on != line || len(key) == 0 {
+			continue
+		}
+		if last := part[len(part)-1]; !strings.EqualFold(key[len(key)-1], last) {
+			return append(key, last)
+		}
+		return key
+	}
+	return part
 }

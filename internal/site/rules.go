@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/internal/hostlist"
 	"corehours/internal/slurmvalue"
 	"corehours/pricing"
 )
@@ -22,7 +24,13 @@ func (c *checker) rules(sections []ruleSection) {
 			Clusters: c.globs(at.key("clusters"), s.Clusters), Partitions: c.globs(at.key("partitions"), s.Partitions),
 			QOS: c.globs(at.key("qos"), s.QOS), Accounts: c.globs(at.key("accounts"), s.Accounts),
 			States: c.globs(at.key("states"), s.States), Nodes: c.nodeNames(at.key("nodes"), s.Nodes),
-			Pool: event.Pool(strings.ToLower(s.Pool.text)), Unit: s.Unit.text, Formula: c.formula(at, s),
+			Users:        c.globs(at.key("users"), s.Users),
+			Groups:       c.globs(at.key("groups"), s.Groups),
+			Reservations: c.globs(at.key("reservations"), s.Reservations),
+			GPUTypes:     c.globs(at.key("gpu_types"), s.GPUTypes),
+			Features:     c.globs(at.key("features"), s.Features),
+			OwnerPool:    event.Pool(strings.ToLower(s.OwnerPool.text)),
+			Pool:         event.Pool(strings.ToLower(s.Pool.text)), Unit: s.Unit.text, Formula: c.formula(at, s),
 			PerJob:      parsed(c, at.key("per"), s.Per, parsePer),
 			Factor:      parsed(c, at.key("factor"), s.Factor, ParseDecimal),
 			Minimum:     parsed(c, at.key("minimum"), s.Minimum, ParseHours),
@@ -31,6 +39,7 @@ func (c *checker) rules(sections []ruleSection) {
 		if s.Nodes != nil && len(s.Nodes.words()) == 0 {
 			c.fail(at.key("nodes"), errors.New("nodes is empty; to match all, leave the key out"))
 		}
+		c.listNodes(at.key("nodes"), rule.Clusters, s.Nodes)
 		c.mustMatch(at.key("clusters"), rule.Clusters, func(name string) error { _, err := c.site.Cluster(name); return err })
 		c.mustMatch(at.key("states"), rule.States, checkState)
 		c.site.Policy.Rules = append(c.site.Policy.Rules, rule)
@@ -64,7 +73,7 @@ func (c *checker) formula(at place, s ruleSection) string {
 		chosen = append(chosen, pricing.GPUFormula)
 	}
 	if s.Formula.text != "" {
-		if err := pricing.CheckFormula(s.Formula.text); err != nil {
+		if err := pricing.CheckFormula(s.Formula.text, strings.EqualFold(s.Per.text, "job")); err != nil {
 			c.fail(at.key("formula"), fmt.Errorf("formula %.80q: %w", s.Formula.text, err))
 		}
 		chosen = append(chosen, s.Formula.text)
@@ -94,14 +103,15 @@ func parseLength(text string) (calendar.Seconds, error) {
 // units sees that no pool adds up amounts of different units.
 func (c *checker) units() {
 	policy := &c.site.Policy
-	fallsThrough := !slices.ContainsFunc(policy.Rules, func(r pricing.Rule) bool {
-		return r.Span == calendar.Always && len(slices.Concat(r.Clusters, r.Partitions, r.QOS, r.Accounts, r.States, r.Nodes)) == 0
-	}) || slices.ContainsFunc(policy.Rules, func(r pricing.Rule) bool { return r.Pool == "" })
+	fallsThrough := !slices.ContainsFunc(policy.Rules, func(r pricing.Rule) bool { return !r.Conditional() }) ||
+		slices.ContainsFunc(policy.Rules, func(r pricing.Rule) bool { return r.Pool == "" })
 	for i, r := range policy.Rules {
 		at, unit := place("rule").item(i).key("unit"), cmp.Or(r.Unit, pricing.DefaultUnit)
 		switch {
 		case r.Pool == "" && unit != pricing.DefaultUnit:
 			c.fail(at, fmt.Errorf(`a rule in %s needs a pool to count them in; add a line such as pool = "gpu"`, unit))
+		case r.OwnerPool != "" && (r.OwnerPool == r.Pool || unit != policy.Unit(r.OwnerPool) || isUsual(r.OwnerPool)):
+			c.fail(place("rule").item(i).key("owner_pool"), fmt.Errorf(`owner_pool must be a pool of its own in %s, such as "owner-gpu"`, unit))
 		case r.Pool != "" && unit != policy.Unit(r.Pool):
 			c.fail(at, fmt.Errorf("this rule charges pool %q in %s, and another in %s; give them the same unit", r.Pool, unit, policy.Unit(r.Pool)))
 		case unit != pricing.DefaultUnit && (r.Pool == event.Owner || fallsThrough && (r.Pool == event.General || r.Pool == event.Guest)):
@@ -115,6 +125,7 @@ func (c *checker) memory(sections []memorySection) {
 		at := place("memory").item(i)
 		c.need(at.key("size"), s.Size, `"128G"`)
 		size := pricing.MemorySize{NodeSet: c.nodeSet(at, s.nodeKeys), MiB: parsed(c, at.key("size"), s.Size, parseMemory)}
+		c.listNodes(at.key("nodes"), []string{size.Cluster}, s.Nodes)
 		c.site.Policy.Memory = append(c.site.Policy.Memory, size)
 	}
 }
@@ -127,32 +138,19 @@ func parseMemory(text string) (int64, error) {
 	return mib, err
 }
 
-func (c *checker) pools(sections []poolSection) {
-	for i, s := range sections {
-		at := place("pool").item(i)
-		c.need(at.key("name"), s.Name, `"general"`)
-		pool := pricing.Pool{
-			Name: parsed(c, at.key("name"), s.Name, c.site.Pool), Span: c.span(at, s.dateKeys), Priced: s.Price.text != "",
-			PriceMicros:    parsed(c, at.key("price"), s.Price, func(text string) (int64, error) { return scaled(text, 1_000_000) }),
-			CarryOver:      c.flag(at.key("carry_over"), s.CarryOver),
-			CarryOverCap:   parsed(c, at.key("carry_over_cap"), s.CarryOverCap, ParseHours),
-			CreditDowntime: c.flag(at.key("credit_downtime"), s.CreditDowntime),
-		}
-		if pool.Priced && c.site.Policy.Currency == "" {
-			c.fail(at.key("price"), errors.New(`a price needs a currency; add a line such as currency = "EUR" at the top of the file`))
-		}
-		if s.CarryOverCap.text != "" && (!pool.CarryOver || pool.CarryOverCap == 0) {
-			c.fail(at.key("carry_over_cap"), errors.New("carry_over_cap must be above 0, and needs carry_over = true"))
-		}
-		if pool.CreditDowntime && pool.Name != event.Owner {
-			c.fail(at.key("credit_downtime"), errors.New(`downtime is credited to owners; move this key to the pool named "owner"`))
-		}
-		for j, other := range c.site.Policy.Pools {
-			if other.Name == pool.Name && other.Span.Clip(pool.Span).Length() > 0 {
-				c.fail(at, fmt.Errorf("pool %q already has terms for this time on line %d; merge them, or date them with from and until",
-					pool.Name, c.line(place("pool").item(j))))
+func isUsual(pool event.Pool) bool {
+	return pool == event.Owner || pool == event.Guest || pool == event.General
+}
+
+// listNodes keeps each term of a host list apart, so that a slip in one is seen beside the others.
+func (c *checker) listNodes(at place, clusters []string, lists list) {
+	for _, item := range lists {
+		for _, term := range hostTerm.FindAllString(item.text, -1) {
+			if names, err := hostlist.Expand(term); err == nil && c.nodes <= maxNodes {
+				c.site.NodeLists = append(c.site.NodeLists, NodeList{c.line(at), clusters, names})
 			}
 		}
-		c.site.Policy.Pools = append(c.site.Policy.Pools, pool)
 	}
 }
+
+var hostTerm = regexp.MustCompile(`(?:[^,\s\[]|\[[^\]]*\])+`)

@@ -3,18 +3,22 @@ package site
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	_ "time/tzdata" // clusters' login nodes often lack zone files
 
 	"github.com/pelletier/go-toml/v2"
 
 	"corehours/internal/calendar"
+	"corehours/internal/slurmvalue"
 	"corehours/internal/textfile"
 	"corehours/pricing"
 )
@@ -28,22 +32,30 @@ const maxSize = 16 << 20
 type Site struct {
 	Path     string
 	Text     string // as written
+	Awards   Awards
 	Dir      string // the ledger, the snapshot and relative paths are here
 	Name     string // of the centre, for statements; may be empty
 	Clusters []Cluster
 	Emails   map[string][]string // by group
 	Policy   pricing.Policy
 
+	NodeLists []NodeList // of rules and memory sizes
+	YearLabel string     // such as FY{end}; empty for the year's number
+
 	SnapshotMode os.FileMode
 
 	Mail    Mail
 	Nightly Nightly
+	Invoice Invoice
+	Limits  []Limit
+	Serve   Serve
 }
 
 // Cluster is one Slurm cluster of the site.
 type Cluster struct {
 	Name      string
-	SlurmConf string // may be empty
+	SlurmConf string             // may be empty
+	Release   slurmvalue.Release // zero where the site file names none
 	InService calendar.Span
 	Collection
 }
@@ -79,13 +91,32 @@ func (e *MissingError) Error() string {
 		"or look at an example with `corehours demo`.", e.Path)
 }
 
-// Parse checks the text of the site file at path.
-func Parse(path string, text []byte) (*Site, error) {
+// NodeList is some nodes that a line names. They should be in some inventory, or the line does nothing.
+type NodeList struct {
+	Line     int
+	Clusters []string // patterns; empty for any
+	Nodes    []string
+}
+
+// Parse checks the text of the site file at path, and reads the awards file that it names.
+func Parse(path string, text []byte) (*Site, error) { return parse(path, text, nil) }
+
+// ParseKept is Parse for a site file that the books have kept, with its awards.
+func ParseKept(path, text, awards string) (*Site, error) {
+	return parse(path, []byte(text), strings.NewReader(awards))
+}
+
+func parse(path string, text []byte, keptAwards io.Reader) (*Site, error) {
+	lines, err := keyLines(path, text)
+	if err != nil {
+		return nil, err
+	}
 	var f file
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
-		return nil, describe(path, text, err)
+		return nil, describe(path, text, lines, err)
 	}
-	c := &checker{site: &Site{Path: path, Text: string(text), Dir: filepath.Dir(path), Emails: map[string][]string{}}, lines: keyLines(text)}
+	s := &Site{Path: path, Text: string(text), Dir: filepath.Dir(path), Emails: map[string][]string{}}
+	c := &checker{site: s, lines: lines, keptAwards: keptAwards}
 	c.check(&f)
 	if len(c.mistakes) > maxMistakes {
 		c.mistakes = append(c.mistakes[:maxMistakes], fmt.Errorf("and %d more", len(c.mistakes)-maxMistakes))
@@ -93,7 +124,19 @@ func Parse(path string, text []byte) (*Site, error) {
 	if len(c.mistakes) > 0 {
 		return nil, errors.Join(c.mistakes...)
 	}
-	return c.site, nil
+	return s, nil
+}
+
+// Year names the year whose quarters begin with a number, as the site's finance office does.
+func (s *Site) Year(year int) string {
+	ends := year
+	if s.Policy.Calendar.FirstMonth > time.January {
+		ends++
+	}
+	return strings.NewReplacer(
+		"{start}", strconv.Itoa(year), "{end}", strconv.Itoa(ends),
+		"{ss}", fmt.Sprintf("%02d", year%100), "{ee}", fmt.Sprintf("%02d", ends%100),
+	).Replace(cmp.Or(s.YearLabel, "{start}"))
 }
 
 // Cluster finds a cluster by its name or else Slurm's, in any letter case. No name means the site's only cluster.

@@ -2,16 +2,20 @@ package site
 
 import (
 	"fmt"
+	"io"
 	"math/big"
 	"path"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/hostlist"
+	"corehours/internal/money"
+	"corehours/internal/sheet"
 	"corehours/pricing"
 )
 
@@ -23,6 +27,8 @@ type checker struct {
 	lines    map[place]int
 	mistakes []error
 	nodes    int // named so far
+
+	keptAwards io.Reader // in place of the awards file; may be nil
 }
 
 func (c *checker) fail(at place, cause error) {
@@ -56,7 +62,7 @@ func (c *checker) flag(at place, s scalar) bool {
 	return false
 }
 
-var decimal = regexp.MustCompile(`^\+?(\d{1,12}(\.\d{0,12})?|\.\d{1,12})([eE]\+?\d)?$`)
+var decimal = regexp.MustCompile(`^\+?(\d{1,12}(\.\d{0,12})?|\.\d{1,12})([eE][-+]?\d\d?)?$`)
 
 // ParseDecimal reads a number that is not negative, exactly.
 func ParseDecimal(text string) (*big.Rat, error) {
@@ -74,11 +80,45 @@ func scaled(text string, parts int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if n.Cmp(big.NewRat(1e10, 1)) > 0 {
-		return 0, fmt.Errorf("%s is past the limit of ten billion", text)
+	return inParts(n, parts)
+}
+
+func inParts(n *big.Rat, parts int64) (int64, error) {
+	size := new(big.Rat).Abs(n)
+	if size.Cmp(big.NewRat(1e10, 1)) > 0 {
+		return 0, fmt.Errorf("%s is past the limit of ten billion", n.FloatString(0))
 	}
-	n.Add(n.Mul(n, big.NewRat(parts, 1)), big.NewRat(1, 2))
-	return new(big.Int).Quo(n.Num(), n.Denom()).Int64(), nil
+	size.Add(size.Mul(size, big.NewRat(parts, 1)), big.NewRat(1, 2))
+	return int64(n.Sign()) * new(big.Int).Quo(size.Num(), size.Denom()).Int64(), nil
+}
+
+// HoursIn reads an amount from a spreadsheet. It may be negative.
+func HoursIn(row sheet.Row, column string) (event.Amount, error) {
+	n, err := row.Number(column)
+	if err != nil {
+		return 0, err
+	}
+	parts, err := inParts(n, int64(event.Hour))
+	if err != nil {
+		return 0, row.Errorf("%s: %w", column, err)
+	}
+	return event.Amount(parts), nil
+}
+
+// parseMicros reads money in millionths, and refuses to round it.
+func parseMicros(text string) (int64, error) {
+	n, err := ParseDecimal(text)
+	if err != nil {
+		return 0, err
+	}
+	if !new(big.Rat).Mul(n, big.NewRat(money.Million, 1)).IsInt() {
+		return 0, fmt.Errorf("%s has more than six decimals; round it, or price a larger unit", text)
+	}
+	return inParts(n, money.Million)
+}
+
+func parsePercent(text string) (millionths int64, err error) {
+	return scaled(strings.TrimRight(text, " %"), money.Million/100)
 }
 
 // ParseHours reads an amount of core-hours, or of a pool's own unit.
@@ -179,4 +219,14 @@ func (c *checker) globs(at place, l list) []string {
 		}
 	}
 	return globs
+}
+
+func (c *checker) count(at place, s scalar, least, most int) int {
+	return parsed(c, at, s, func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			return 0, fmt.Errorf("%s is %q; write a whole number from %d to %d", path.Base(string(at)), text, least, most)
+		}
+		return n, nil
+	})
 }

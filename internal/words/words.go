@@ -62,11 +62,6 @@ func Percent(part, whole event.Amount) string {
 	return Exact(percent, 0) + "%"
 }
 
-// Money writes coins of a currency that has some decimals.
-func Money(coins int64, decimals int, currency string) string {
-	return Number(float64(coins)/math.Pow10(decimals), decimals) + " " + currency
-}
-
 // Count writes "1 job" or "1,200 jobs".
 func Count[N int | int64](n N, noun string) string {
 	if n == 1 {

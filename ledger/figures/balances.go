@@ -97,3 +97,10 @@ func (b Balance) Row() BalanceRow {
 		b.Allocated.Hours(), b.Used.Hours(), b.Adjusted.Hours(), b.Left().Hours(), b.Unit, b.Closed,
 	}
 }
+
+// Awards returns the dated awards that touch a quarter, by group and then by their end.
+func Awards(ctx context.Context, b *store.DB, q calendar.Quarter) ([]event.AwardState, error) {
+	return store.AwardsTable.Select(ctx, b.Conn, store.Live+` and exists (
+		from books.quarter_spans q where q.quarter = ? and q.from_time < awards.until_time and q.until_time > awards.from_time)
+		order by group_name, until_time, from_time, name, pool`, q.String())
+}

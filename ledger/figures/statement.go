@@ -8,6 +8,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/internal/money"
 	"corehours/ledger/store"
 	"corehours/ledger/store/duck"
 )
@@ -20,7 +21,9 @@ type Quarter struct {
 	Groups   []string      // those of the site file, and those with a balance in the quarter
 	Reach    []store.ClusterSpan
 	Pools    []event.PoolTerms
-	Balances []Balance // of this quarter and the earlier ones
+	Prices   []event.Price
+	Awards   []event.AwardState // the dated ones that touch the quarter
+	Balances []Balance          // of this quarter and the earlier ones
 
 	Days     []DayUse
 	Users    []UserUse
@@ -94,11 +97,13 @@ type Cost struct {
 	Quarter        calendar.Quarter // of use
 	CostCentre     string
 	Percent, Units float64
-	Unit, Currency string
-	PriceMicros    int64
-	Decimals       int   // of the currency
-	Coins          int64 // the cost, in the currency's smallest coin
+	Unit           string
+	money.Rate
+	Coins money.Coins
 }
+
+// Money is the cost with its currency.
+func (c Cost) Money() money.Sum { return money.Sum{Coins: c.Coins, Currency: c.Currency} }
 
 // Advice is the findings of one kind on one user's jobs of one name. Finding is the largest, with the stake of them all in the quarter.
 type Advice struct {
@@ -121,7 +126,7 @@ func OfQuarter(ctx context.Context, b *store.DB, q calendar.Quarter, forStaff bo
 		return nil, fmt.Errorf("the books have nothing for %s; they reach from %s to %s", q, known[0], known[len(known)-1])
 	}
 	f := &Quarter{Quarter: q}
-	var errs [5]error
+	var errs [7]error
 	f.Closed, errs[0] = duck.Value[calendar.Time](ctx, b.Conn, "select coalesce(epoch(closed_time), 0)::bigint from quarters where quarter = ?", q.String())
 	f.Groups, errs[1] = duck.Values[string](ctx, b.Conn, `select group_name from books.groups where `+store.Live+`
 		union select group_name from books.exact_balances where quarter = $1
@@ -129,6 +134,8 @@ func OfQuarter(ctx context.Context, b *store.DB, q calendar.Quarter, forStaff bo
 	f.Reach, errs[2] = b.RecordedSpans(ctx)
 	f.Balances, errs[3] = Balances(ctx, b)
 	f.Pools, errs[4] = store.PoolsTable.Select(ctx, b.Conn, store.Live+" and quarter = ? order by pool", q.String())
+	f.Prices, errs[5] = store.PricesTable.Select(ctx, b.Conn, store.Live+" and quarter = ? order by pool, rank", q.String())
+	f.Awards, errs[6] = Awards(ctx, b, q)
 	f.Balances = slices.DeleteFunc(f.Balances, func(b Balance) bool { return b.Quarter > q })
 	return f, errors.Join(errors.Join(errs[:]...), gatherUse(ctx, b, f), gatherPostings(ctx, b, f), gatherAdvice(ctx, b, f, forStaff))
 }
@@ -161,7 +168,7 @@ func gatherPostings(ctx context.Context, b *store.DB, f *Quarter) error {
 			return []any{&p.Group, &p.Pool, &p.Kind, duck.ScanQuarter(&p.Quarter), &p.Allocation, &p.Time, &p.Cluster, &p.JobID, &p.Partner, &p.Reason, &p.Amount}
 		}),
 		gather(ctx, b, f.Quarter, "costs", &f.Costs, func(c *Cost) []any {
-			return []any{&c.Group, &c.Pool, duck.ScanQuarter(&c.Quarter), &c.CostCentre, &c.Percent, &c.Units, &c.Unit, &c.Currency, &c.PriceMicros, &c.Decimals, &c.Coins}
+			return []any{&c.Group, &c.Pool, duck.ScanQuarter(&c.Quarter), &c.CostCentre, &c.Percent, &c.Units, &c.Unit, &c.Code, &c.Micros, &c.Decimals, &c.Coins}
 		}),
 	)
 }

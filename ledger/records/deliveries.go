@@ -85,7 +85,7 @@ func AddDelivery(ctx context.Context, to Writer, d Delivery) error {
 }
 
 func addDelivery(ctx context.Context, b *store.DB, d Delivery) error {
-	return b.Conn.Exec(ctx, `insert into books.deliveries
+	return b.Conn.Exec(ctx, `insert into books.delivery_rows
 		select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries),
 			?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
 		int64(d.Time), store.Storable(store.Who()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,

@@ -61,7 +61,7 @@ var RejectRows = duck.Table[Reject]{Name: "books.rejects", Columns: []duck.Colum
 }}
 
 // AddImport records what a batch loaded from one file or stream.
-func AddImport(ctx context.Context, db *store.DB, batch int64, name string, c Counts) error {
-	return db.Conn.Exec(ctx, "insert into books.sources values (?, ?, ?, ?, ?, ?, ?, ?)",
-		batch, store.Storable(name), c.Format, c.New, c.Changed, c.Unchanged, c.Steps, c.SetAside)
+func AddImport(ctx context.Context, db *store.DB, batch, load int64, name string, c Counts) error {
+	return db.Conn.Exec(ctx, "insert into books.sources values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		batch, store.Storable(name), c.Format, c.New, c.Changed, c.Unchanged, c.Steps, c.SetAside, load)
 }

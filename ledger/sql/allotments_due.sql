@@ -2,6 +2,6 @@ select kind, quarter, group_name, pool, sum(amount)::bigint as amount
 from (
     from staged()
     union all
-    select kind, quarter, group_name, pool, -amount from books.totals where kind in ('ownership', 'award', 'carry-over', 'credit')
+    select kind, quarter, group_name, pool, -amount from books.totals where books.is_allotted(kind)
 )
 group by all order by all

@@ -9,6 +9,8 @@ from (
     select 'set aside', count(*), '', '' from books.rejects where books.live(since, until) and submit < $3
 
     union all
+    select 'no payer', count(distinct group_name), '', min(group_name) from books.unpaid where posted = $1
+    union all
     select 'unknown size', count(distinct run), arg_min(cluster, job_id), arg_min(format('{} ({:.80})', job_id, node_list), job_id)
     from (select run from books.charges where books.live(since, until) and quarter = $1 and unknown_size)
     join (from books.runs where books.live(since, until)) using (run)
@@ -31,7 +33,8 @@ from (
         select group_name from (
             select group_name, pool, allocated, used, adjusted from books.exact_balances where quarter = $1
             union all
-            select group_name, pool, -allocated, -used, -adjusted from books.lost_closings where quarter = $1
+            select coalesce(today, group_name), pool, -allocated, -used, -adjusted
+            from books.lost_closings left join books.renamed on former = group_name where quarter = $1
         )
         group by group_name, pool having sum(allocated) <> 0 or sum(used) <> 0 or sum(adjusted) <> 0
     )

@@ -35,6 +35,7 @@ var chargeValues = []duck.Column[ChargeRow]{
 	duck.Int("gpus", func(c *ChargeRow) *event.Amount { return &c.GPUs }),
 	duck.Int("node_cores", func(c *ChargeRow) *event.Amount { return &c.NodeCores }),
 	duck.Int("memory", func(c *ChargeRow) *event.Amount { return &c.Memory }),
+	duck.Text("on_nodes", func(c *ChargeRow) *string { return &c.OnNodes }),
 	duck.Int("premium", func(c *ChargeRow) *event.Amount { return &c.Premium }),
 }
 
@@ -50,6 +51,7 @@ var ChargesTable = duck.Table[ChargeRow]{Name: "books.charges", Columns: slices.
 	duck.Text("group_name", func(c *ChargeRow) *string { return &c.Group }),
 	duck.Text("pool", func(c *ChargeRow) *event.Pool { return &c.Pool }),
 	duck.Text("driver", func(c *ChargeRow) *event.Driver { return &c.Driver }),
+	duck.Text("evidence", func(c *ChargeRow) *event.Evidence { return &c.Evidence }),
 	duck.Text("rule", func(c *ChargeRow) *string { return &c.Rule }),
 })}
 

@@ -26,16 +26,31 @@ type DB struct {
 // Live picks the rows of a table that are in force.
 const Live = "books.live(since, until)"
 
-// SiteText returns the site file by which the books were last priced. It is empty if they never were.
-func (b *DB) SiteText(ctx context.Context) (string, error) {
-	return duck.Value[string](ctx, b.Conn, "select coalesce(arg_max(text, since), '') from books.sites where since <= books.as_of()")
+// SiteFile is the site file, and the awards of the file that it names.
+type SiteFile struct{ Text, Awards string }
+
+// SiteFile returns the one by which the books were last priced. It is empty if they never were.
+func (b *DB) SiteFile(ctx context.Context) (f SiteFile, err error) {
+	err = b.Conn.QueryRowContext(ctx, `select coalesce(arg_max(text, since), ''), coalesce(arg_max(awards, since), '')
+		from books.sites where since <= books.as_of()`).Scan(&f.Text, &f.Awards)
+	return f, err
 }
 
-// Facts returns the dated inventory and the account tree.
+// Facts returns what the books know that prices depend on.
 func (b *DB) Facts(ctx context.Context) (facts event.Facts, err error) {
-	if facts.Nodes, err = HardwareTable.Select(ctx, b.Conn, Live+" order by cluster, node, from_time"); err == nil {
-		facts.Accounts, err = AssociationsTable.Select(ctx, b.Conn, Live+" order by cluster, account, user_name")
+	if facts.Nodes, err = HardwareTable.Select(ctx, b.Conn, Live+" order by cluster, node, from_time"); err != nil {
+		return facts, err
 	}
+	if facts.Accounts, err = AssociationsTable.Select(ctx, b.Conn, Live+" order by cluster, account, user_name, from_time"); err != nil {
+		return facts, err
+	}
+	if facts.Settings, err = SettingsTable.Select(ctx, b.Conn, Live+" order by all"); err != nil {
+		return facts, err
+	}
+	if facts.FormerNames, err = duck.Values[string](ctx, b.Conn, "select former from books.renamed order by 1"); err != nil {
+		return facts, err
+	}
+	facts.FirstRules, err = b.Quarters(ctx, "select quarter from books.first_closings order by 1")
 	return facts, err
 }
 

@@ -20,6 +20,7 @@ type RunID int64
 type RunRow struct {
 	ID RunID
 	merge.Record
+	Load int64 // the file or stream that this version came from
 	StoredID
 }
 
@@ -65,6 +66,9 @@ var runValues = []duck.Column[RunRow]{
 	duck.Int("billing", func(r *RunRow) *int64 { return &r.Billing }),
 	duck.Int("shards", func(r *RunRow) *int64 { return &r.Shards }),
 	duck.Int("mps", func(r *RunRow) *int64 { return &r.MPS }),
+	duck.Text("batch_step", func(r *RunRow) *event.Shares { return &r.BatchStep }),
+	duck.Text("details", func(r *RunRow) *event.Shares { return &r.Details }),
+	duck.Int("load", func(r *RunRow) *int64 { return &r.Load }),
 	duck.Int("req_nodes", func(r *RunRow) *int64 { return &r.Requested.Nodes }),
 	duck.Int("req_cpus", func(r *RunRow) *int64 { return &r.Requested.CPUs }),
 	duck.Int("req_mem_mib", func(r *RunRow) *int64 { return &r.Requested.MemMiB }),

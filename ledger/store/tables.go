@@ -21,6 +21,7 @@ var HardwareTable = duck.Table[event.Node]{Name: "books.hardware", Columns: []du
 	duck.Text("gpu_type", func(n *event.Node) *string { return &n.GPUType }),
 	duck.Int("shards", func(n *event.Node) *int64 { return &n.Shards }),
 	duck.Int("mps", func(n *event.Node) *int64 { return &n.MPS }),
+	duck.Int("threads_per_cpu", func(n *event.Node) *int64 { return &n.ThreadsPerCPU }),
 	duck.Text("presence", func(n *event.Node) *event.Presence { return &n.Presence }),
 }}
 
@@ -52,6 +53,7 @@ var AssociationsTable = duck.Table[event.Association]{Name: "books.associations"
 	duck.Text("cluster", func(a *event.Association) *string { return &a.Cluster }),
 	duck.Text("account", func(a *event.Association) *string { return &a.Account }),
 	duck.Text("user_name", func(a *event.Association) *string { return &a.User }),
+	duck.Int("from_time", func(a *event.Association) *calendar.Time { return &a.Since }),
 	duck.Text("parent", func(a *event.Association) *string { return &a.Parent }),
 	duck.Int("shares", func(a *event.Association) *int64 { return &a.Shares }),
 }}
@@ -88,4 +90,18 @@ var LostClosings = duck.Table[ClosedBalance]{Name: "books.lost_closings", Column
 	duck.Int("allocated", func(b *ClosedBalance) *event.Amount { return &b.Allocated }),
 	duck.Int("used", func(b *ClosedBalance) *event.Amount { return &b.Used }),
 	duck.Int("adjusted", func(b *ClosedBalance) *event.Amount { return &b.Adjusted }),
+}}
+
+var DetailsTable = duck.Table[event.JobDetails]{Name: "books.job_details", Columns: []duck.Column[event.JobDetails]{
+	duck.Text("cluster", func(d *event.JobDetails) *string { return &d.Cluster }),
+	duck.Text("job_id_raw", func(d *event.JobDetails) *string { return &d.JobIDRaw }),
+	duck.Int("submit", func(d *event.JobDetails) *calendar.Time { return &d.Submit }),
+	duck.Text("job_id", func(d *event.JobDetails) *string { return &d.JobID }),
+	duck.Text("shares", func(d *event.JobDetails) *event.Shares { return &d.Shares }),
+}}
+
+var SettingsTable = duck.Table[event.Setting]{Name: "books.settings", Columns: []duck.Column[event.Setting]{
+	duck.Text("cluster", func(s *event.Setting) *string { return &s.Cluster }),
+	duck.Text("name", func(s *event.Setting) *event.SettingName { return &s.Name }),
+	duck.Text("value", func(s *event.Setting) *string { return &s.Value }),
 }}

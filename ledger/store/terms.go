@@ -6,8 +6,39 @@ import (
 	"corehours/ledger/store/duck"
 )
 
-var GroupsTable = duck.Table[string]{Name: "books.groups", Columns: []duck.Column[string]{
-	duck.Text("group_name", func(name *string) *string { return name }),
+var GroupsTable = duck.Table[event.GroupTerms]{Name: "books.groups", Columns: []duck.Column[event.GroupTerms]{
+	duck.Text("group_name", func(g *event.GroupTerms) *string { return &g.Name }),
+	duck.Bool("has_payers", func(g *event.GroupTerms) *bool { return &g.HasPayers }),
+}}
+
+var LabelsTable = duck.Table[event.Label]{Name: "books.group_labels", Columns: []duck.Column[event.Label]{
+	duck.Text("group_name", func(l *event.Label) *string { return &l.Group }),
+	duck.Text("name", func(l *event.Label) *string { return &l.Name }),
+	duck.Text("value", func(l *event.Label) *string { return &l.Value }),
+}}
+
+var LeadersTable = duck.Table[event.Leader]{Name: "books.leaders", Columns: []duck.Column[event.Leader]{
+	duck.Text("group_name", func(l *event.Leader) *string { return &l.Group }),
+	duck.Text("user_name", func(l *event.Leader) *string { return &l.User }),
+}}
+
+// Renaming gives a group's former name and the one that it has today.
+type Renaming struct{ Former, Today string }
+
+var NamesTable = duck.Table[Renaming]{Name: "books.names", Columns: []duck.Column[Renaming]{
+	duck.Text("former", func(r *Renaming) *string { return &r.Former }),
+	duck.Text("today", func(r *Renaming) *string { return &r.Today }),
+}}
+
+var AwardsTable = duck.Table[event.AwardState]{Name: "books.awards", Columns: []duck.Column[event.AwardState]{
+	duck.Text("group_name", func(a *event.AwardState) *string { return &a.Group }),
+	duck.Text("pool", func(a *event.AwardState) *event.Pool { return &a.Pool }),
+	duck.Text("name", func(a *event.AwardState) *string { return &a.Name }),
+	duck.Int("from_time", func(a *event.AwardState) *calendar.Time { return &a.Span.From }),
+	duck.Int("until_time", func(a *event.AwardState) *calendar.Time { return &a.Span.Until }),
+	duck.Int("amount", func(a *event.AwardState) *event.Amount { return &a.Amount }),
+	duck.Int("used", func(a *event.AwardState) *event.Amount { return &a.Used }),
+	duck.Int("expired", func(a *event.AwardState) *event.Amount { return &a.Expired }),
 }}
 
 var HoldingsTable = duck.Table[event.Holding]{Name: "books.holdings", Columns: []duck.Column[event.Holding]{
@@ -22,9 +53,6 @@ var PoolsTable = duck.Table[event.PoolTerms]{Name: "books.pools", Columns: []duc
 	duck.Quarter("quarter", func(p *event.PoolTerms) *calendar.Quarter { return &p.Quarter }),
 	duck.Text("pool", func(p *event.PoolTerms) *event.Pool { return &p.Pool }),
 	duck.Text("unit", func(p *event.PoolTerms) *string { return &p.Unit }),
-	duck.Text("currency", func(p *event.PoolTerms) *string { return &p.Currency }),
-	duck.Int("decimals", func(p *event.PoolTerms) *int64 { return &p.Decimals }),
-	duck.Int("price_micros", func(p *event.PoolTerms) *int64 { return &p.PriceMicros }),
 	duck.Int("carry_over", func(p *event.PoolTerms) *event.Amount { return &p.CarryOver }),
 }}
 
@@ -33,13 +61,6 @@ var RulesTable = duck.Table[event.RuleTerms]{Name: "books.rules", Columns: []duc
 	duck.Text("name", func(r *event.RuleTerms) *string { return &r.Name }),
 	duck.Text("text", func(r *event.RuleTerms) *string { return &r.Text }),
 	duck.Bool("by_size", func(r *event.RuleTerms) *bool { return &r.BySize }),
-}}
-
-var SplitsTable = duck.Table[event.Split]{Name: "books.splits", Columns: []duck.Column[event.Split]{
-	duck.Quarter("quarter", func(s *event.Split) *calendar.Quarter { return &s.Quarter }),
-	duck.Text("group_name", func(s *event.Split) *string { return &s.Group }),
-	duck.Text("cost_centre", func(s *event.Split) *string { return &s.CostCentre }),
-	duck.Int("millionths", func(s *event.Split) *int64 { return &s.Millionths }),
 }}
 
 // Day is a day of a quarter, as the site's clock had it.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
@@ -54,6 +55,9 @@ func (q Balance) Answer(ctx context.Context, s *store.Snapshot, w io.Writer) err
 	if err := balanceTable(w, balances); err != nil {
 		return err
 	}
+	if err := awardsTable(ctx, s, w, balances); err != nil {
+		return err
+	}
 	_, err = fmt.Fprintf(w, "\n%s\n", balanceFootnote(balances, last, s.Calendar))
 	return err
 }
@@ -74,16 +78,37 @@ func (q Balance) find(ctx context.Context, s *store.Snapshot) ([]figures.Balance
 }
 
 func balanceTable(w io.Writer, balances []figures.Balance) error {
-	hours := func(amount event.Amount) string { return words.Number(amount.Hours(), 1) }
 	var rows [][]string
 	for _, b := range balances {
+		allocated, left := hours(b.Allocated), hours(b.Left())
+		if !b.Limited() {
+			allocated, left = "-", "-"
+		}
 		rows = append(rows, []string{
-			b.Quarter.String(), b.Group, string(b.Pool),
-			hours(b.Allocated), hours(b.Used), hours(b.Adjusted), hours(b.Left()), balanceNote(b),
+			b.Quarter.String(), b.Group, string(b.Pool), allocated, hours(b.Used), hours(b.Adjusted), left, balanceNote(b),
 		})
 	}
 	return output.Table(w, []string{"Quarter", "Group", "Pool", "Allocated", "Used", "Adjusted", "Balance", ""}, rows)
 }
+
+// awardsTable lists the dated awards of the groups shown, for the last quarter shown.
+func awardsTable(ctx context.Context, s *store.Snapshot, w io.Writer, shown []figures.Balance) error {
+	awards, err := figures.Awards(ctx, s.DB, shown[len(shown)-1].Quarter)
+	var rows [][]string
+	for _, a := range awards {
+		if slices.ContainsFunc(shown, func(b figures.Balance) bool { return b.Group == a.Group }) {
+			lastDay := (a.Span.Until - 1).In(s.Calendar.Zone).Format(time.DateOnly)
+			rows = append(rows, []string{a.Group, a.Name, string(a.Pool), hours(a.Amount), hours(a.Used), hours(a.Expired), hours(a.Remaining()), lastDay})
+		}
+	}
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	fmt.Fprintln(w)
+	return output.Table(w, []string{"Group", "Award", "Pool", "Amount", "Used", "Expired", "Left", "Last day"}, rows)
+}
+
+func hours(amount event.Amount) string { return words.Number(amount.Hours(), 1) }
 
 func balanceNote(b figures.Balance) string {
 	var notes []string

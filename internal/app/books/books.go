@@ -5,15 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"corehours/internal/event"
-	"corehours/internal/hostlist"
 	"corehours/internal/site"
-	"corehours/internal/words"
 	"corehours/ledger"
 	"corehours/ledger/store"
 	"corehours/pricing"
@@ -21,13 +16,19 @@ import (
 
 // Policy returns how a site charges, for its ledger.
 func Policy(s *site.Site) ledger.Policy {
-	policy := ledger.Policy{Calendar: s.Policy.Calendar, Text: s.Text}
+	policy := ledger.Policy{Calendar: s.Policy.Calendar, File: FileOf(s), Formerly: map[string][]string{}}
 	policy.Pricer = func(facts event.Facts) (ledger.Pricer, error) { return pricing.New(&s.Policy, facts) }
 	for _, c := range s.Clusters {
 		policy.Clusters = append(policy.Clusters, ledger.Cluster{Name: c.Name, InService: c.InService})
 	}
+	for _, g := range s.Policy.Groups {
+		policy.Formerly[g.Name] = g.Formerly
+	}
 	return policy
 }
+
+// FileOf returns what the books keep of a site.
+func FileOf(s *site.Site) store.SiteFile { return store.SiteFile{Text: s.Text, Awards: s.Awards.Text} }
 
 // LateError says that a change is in the books, and that a later step failed. The next command that writes finishes that step.
 type LateError struct{ Cause error }
@@ -93,6 +94,9 @@ func (w Writer) Change(ctx context.Context, l *ledger.Ledger, change ledger.Chan
 	if err := work(&Session{Tx: tx, site: w.Site, warn: w.Warn}); err != nil {
 		return ledger.Outcome{}, err
 	}
+	if err := w.checkNodeLists(ctx, tx); err != nil {
+		return ledger.Outcome{}, err
+	}
 	finish := tx.Commit
 	if w.DryRun {
 		finish = tx.Settle
@@ -105,57 +109,14 @@ func (w Writer) Change(ctx context.Context, l *ledger.Ledger, change ledger.Chan
 	return outcome, nil
 }
 
-func (w Writer) warnOf(o ledger.Outcome) {
-	for _, cluster := range slices.Sorted(maps.Keys(o.UnknownNodes)) {
-		w.Warn(fmt.Sprintf("the size of %s on %s is unknown, so jobs there are charged their CPUs for now; "+
-			"load a slurm.conf or `scontrol show nodes` that has them, and they are repriced", someNodes(o.UnknownNodes[cluster]), cluster))
-	}
-	if w.Collecting {
-		clear(o.UnknownOwned)
-	}
-	for _, cluster := range slices.Sorted(maps.Keys(o.UnknownOwned)) {
-		w.Warn(fmt.Sprintf("owned but in no inventory of %s, so nothing is allocated for them: %s; check the names in %s, or load an inventory that has them",
-			cluster, someNodes(o.UnknownOwned[cluster]), w.Site.Path))
-	}
-	if len(o.Overdue) > 0 {
-		w.Warn(fmt.Sprintf("%s still running long past the time limit, and charged only to it (%s); see `sacctmgr show runawayjobs`",
-			words.Count(len(o.Overdue), "job"), some(o.Overdue)))
-	}
-	if len(o.Future) > 0 && !w.Simulated && !w.Collecting {
-		w.Warn(fmt.Sprintf("some jobs end in the future (%s), and are charged as written; check this machine's clock, and that the export was made in the time zone %s",
-			some(o.Future), w.Site.Policy.Calendar.Zone))
-	}
-	if len(o.Shifted) > 0 {
-		w.Warn(fmt.Sprintf("%s like stored ones with the clock shifted (%s); if the export was made in another time zone than %s, they are charged twice: "+
-			"restore a backup or refund them, and export with SLURM_TIME_FORMAT=%%s", words.Count(len(o.Shifted), "new job"), some(o.Shifted), w.Site.Policy.Calendar.Zone))
-	}
-	if i := slices.IndexFunc(o.Moves, func(m ledger.Move) bool { return m.Quarter != m.Posted }); i >= 0 {
-		w.Warn(fmt.Sprintf("%s is closed, so corrections to it go to %s", o.Moves[i].Quarter, o.Moves[i].Posted))
-	}
-}
-
-func someNodes(names []string) string {
-	list := hostlist.Compress(names)
-	if len(list) > 200 {
-		return fmt.Sprintf("%.200s... (%s)", list, words.Count(len(names), "node"))
-	}
-	return list
-}
-
-func some(ids []string) string {
-	if len(ids) > 5 {
-		return strings.Join(ids[:5], ", ") + ", ..."
-	}
-	return strings.Join(ids, ", ")
-}
-
 // Posted returns the site as it was when the books were last priced, so that what is explained is what was posted.
 func Posted(ctx context.Context, b *store.DB, sitePath string) (*site.Site, error) {
-	text, err := b.SiteText(ctx)
+	file, err := b.SiteFile(ctx)
 	if err != nil {
 		return nil, err
-	} else if text == "" {
+	}
+	if file.Text == "" {
 		return site.Load(sitePath)
 	}
-	return site.Parse(sitePath, []byte(text))
+	return site.ParseKept(sitePath, file.Text, file.Awards)
 }

@@ -39,6 +39,15 @@ func (c *clusterNames) assign(e event.Event) (_ event.Event, err error) {
 	case event.Sample:
 		v.Cluster, err = c.resolve(v.Cluster)
 		e = v
+	case event.JobDetails:
+		v.Cluster, err = c.resolve(v.Cluster)
+		e = v
+	case event.Setting:
+		v.Cluster, err = c.resolve(v.Cluster)
+		e = v
+	case event.Doubt:
+		v.Cluster, err = c.resolve(v.Cluster)
+		e = v
 	case event.Association:
 		v.Cluster, err = c.resolve(v.Cluster)
 		e = v

@@ -8,13 +8,12 @@ import (
 	"corehours/internal/site"
 	"corehours/ledger/figures"
 	"corehours/ledger/store"
-	"corehours/pricing"
 )
 
-// checkNames looks for clusters and groups that have left the site file. The books know both by name alone, and cannot follow a renaming.
+// checkNames looks for clusters and groups that have left the site file. The books know both by name.
 func (w Writer) checkNames(ctx context.Context, b *store.DB) error {
-	text, err := b.SiteText(ctx)
-	if err != nil || text == "" || text == w.Site.Text || w.Simulated {
+	file, err := b.SiteFile(ctx)
+	if err != nil || file.Text == "" || file.Text == w.Site.Text || w.Simulated {
 		return err
 	}
 	reach, err := b.RecordedSpans(ctx)
@@ -33,10 +32,10 @@ func (w Writer) checkNames(ctx context.Context, b *store.DB) error {
 	}
 	balances, err := figures.Balances(ctx, b)
 	for _, g := range before.Policy.Groups {
-		if !slices.ContainsFunc(w.Site.Policy.Groups, func(now pricing.Group) bool { return now.Name == g.Name }) &&
+		if w.Site.Group(g.Name) == nil &&
 			slices.ContainsFunc(balances, func(b figures.Balance) bool { return b.Group == g.Name && (b.Allocated != 0 || b.Adjusted != 0) }) {
 			w.Warn(fmt.Sprintf("group %s has left %s: its ownership and awards are taken back, for closed quarters too, and its grants stay under that name. "+
-				"Putting it back undoes this; to end a group, give its ownership an until", g.Name, w.Site.Path))
+				"If it was renamed, give the new one formerly = [%[1]q]; to end a group, keep it and give its ownership an until", g.Name, w.Site.Path))
 		}
 	}
 	return err

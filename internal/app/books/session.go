@@ -99,7 +99,7 @@ func (s *Session) Emit(ctx context.Context, in Input, format string, produce fun
 func (s *Session) load(ctx context.Context, in Input, notes *[]string, read func(event.Sink) (records.Reading, error)) (Loaded, error) {
 	names := &clusterNames{site: s.site, in: in, warn: s.warn}
 	rejects := 0
-	counts, err := s.Load(ctx, ledger.Source{Name: in.Name, AsOf: in.AsOf, Taken: in.Taken, Read: func(to event.Sink) (records.Reading, error) {
+	counts, err := s.Load(ctx, ledger.Source{Name: in.Name, AsOf: in.AsOf, Taken: in.Taken, Inbox: in.FromInbox, Read: func(to event.Sink) (records.Reading, error) {
 		return read(func(e event.Event) error {
 			if r, ok := e.(event.Reject); ok {
 				if rejects++; rejects <= shownRejects {

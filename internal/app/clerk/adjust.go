@@ -1,8 +1,10 @@
 package clerk
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"corehours/internal/app/books"
 	"corehours/internal/calendar"
@@ -43,6 +45,9 @@ func (c Clerk) adjust(ctx context.Context, a Adjustment, post func(*books.Sessio
 			}
 			groups[i] = group
 		}
+		if err := c.warnIfUnusual(ctx, s, groups, a); err != nil {
+			return nil, err
+		}
 		if err := post(s, groups); err != nil {
 			return nil, err
 		}
@@ -52,6 +57,9 @@ func (c Clerk) adjust(ctx context.Context, a Adjustment, post func(*books.Sessio
 }
 
 func (c Clerk) findGroup(ctx context.Context, s *books.Session, name string) (string, error) {
+	if g := c.Site.Group(name); g != nil {
+		return g.Name, nil
+	}
 	var listed []string
 	for _, g := range c.Site.Policy.Groups {
 		listed = append(listed, g.Name)
@@ -76,4 +84,35 @@ func (c Clerk) balancesNow(ctx context.Context, s *books.Session, groups []strin
 			group, words.Short(left.Hours()), c.Site.Policy.Unit(pool), pool, q))
 	}
 	return lines, err
+}
+
+// A posting is unusual at this many times the largest balance of its groups, or this many quarters from now.
+const (
+	unusualTimes    = 10
+	unusualQuarters = 8
+)
+
+// warnIfUnusual catches a slip of the finger. Groups that have no history in the pool are measured against all others.
+func (c Clerk) warnIfUnusual(ctx context.Context, s *books.Session, groups []string, a Adjustment) error {
+	const cure = "; if that was a slip, `corehours undo` takes it back"
+	away := a.Quarter - c.Site.Policy.Calendar.Quarter(calendar.At(c.Change.Time))
+	if max(away, -away) > unusualQuarters {
+		c.Warn(fmt.Sprintf("%s is years away%s", a.Quarter, cure))
+	}
+	balances, err := figures.Balances(ctx, s.DB)
+	var own, others event.Amount
+	for _, b := range balances {
+		switch {
+		case b.Pool != a.Pool:
+		case slices.Contains(groups, b.Group):
+			own = max(own, b.Allocated, b.Used)
+		default:
+			others = max(others, b.Allocated, b.Used)
+		}
+	}
+	if usual := cmp.Or(own, others); usual > 0 && a.Amount/unusualTimes > usual {
+		c.Warn(fmt.Sprintf("%s %s is far more than the usual size here, which has been up to %s in a quarter%s",
+			words.Short(a.Amount.Hours()), c.Site.Policy.Unit(a.Pool), words.Short(usual.Hours()), cure))
+	}
+	return err
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 
 	"corehours/internal/app/books"
+	"corehours/internal/site"
 	"corehours/internal/wholefile"
 	"corehours/ledger"
+	"corehours/ledger/store"
 )
 
 // Backup writes the ledger to a file.
@@ -37,21 +39,30 @@ func (c Clerk) Restore(ctx context.Context, from string, replace bool) error {
 		c.Warn("no later books could be read, so mail and closings since the backup are unknown; " +
 			"look at `corehours send --dry-run` before the next nightly pass")
 	}
-	err = errors.Join(err, c.restoreSiteFile(restored.SiteText))
+	err = errors.Join(err, c.restoreSiteFile(restored.SiteFile))
 	if err != nil {
 		return &books.LateError{Cause: err}
 	}
 	return nil
 }
 
-func (c Clerk) restoreSiteFile(text string) error {
+// restoreSiteFile writes the site file and its awards where they are lost too.
+func (c Clerk) restoreSiteFile(file store.SiteFile) error {
 	path := c.Site.Path
-	if c.Site.Text == "" {
-		c.say("Writing " + path + " as the backup has it.")
-		return wholefile.WriteBytes(path, wholefile.Private(path), []byte(text))
+	if c.Site.Text != "" {
+		if books.FileOf(c.Site) != file {
+			c.Warn(path + " differs from the site file in the backup; `corehours reprice --dry-run` shows what that will do")
+		}
+		return nil
 	}
-	if c.Site.Text != text {
-		c.Warn(path + " differs from the site file in the backup; `corehours reprice --dry-run` shows what that will do")
+	c.say("Writing " + path + " as the backup has it.")
+	if err := wholefile.WriteBytes(path, wholefile.Private(path), []byte(file.Text)); err != nil || file.Awards == "" {
+		return err
 	}
-	return nil
+	kept, err := site.ParseKept(path, file.Text, file.Awards)
+	if err != nil || store.Exists(kept.Awards.Path) {
+		return err
+	}
+	c.say("Writing " + kept.Awards.Path + " as CSV, with the awards that the backup has.")
+	return wholefile.WriteBytes(kept.Awards.Path, wholefile.Private(kept.Awards.Path), []byte(file.Awards))
 }

@@ -58,28 +58,49 @@ func (c Clerk) say(lines ...string) {
 func (c Clerk) showMoves(o ledger.Outcome) error {
 	if len(o.Moves) == 0 {
 		c.say("No balance moves.")
-		return nil
+		return c.showCosts(o.Costs)
 	}
 	var rows [][]string
 	for _, m := range o.Moves {
-		change := words.Number(m.Amount.Hours(), 2)
-		if m.Amount > 0 {
-			change = "+" + change
-		}
-		rows = append(rows, []string{m.Posted.String(), m.Group, string(m.Pool), change, correction(m.Quarter, m.Posted)})
+		change := plus(m.Amount > 0) + words.Number(m.Amount.Hours(), 2)
+		rows = append(rows, []string{m.Posted.String(), m.Group, string(m.Pool), change, correction(m.Balance)})
 	}
-	return output.Table(c.Out, []string{"Quarter", "Group", "Pool", "Gain or loss", ""}, rows)
+	if err := output.Table(c.Out, []string{"Quarter", "Group", "Pool", "Gain or loss", ""}, rows); err != nil {
+		return err
+	}
+	return c.showCosts(o.Costs)
 }
 
-func correction(of, posted calendar.Quarter) string {
-	if of == posted {
+func (c Clerk) showCosts(moves []ledger.CostMove) error {
+	if len(moves) == 0 {
+		return nil
+	}
+	var rows [][]string
+	for _, m := range moves {
+		change := plus(m.Cost.Coins > 0) + m.Cost.String()
+		rows = append(rows, []string{m.Posted.String(), m.Group, string(m.Pool), m.CostCentre, change, correction(m.Balance)})
+	}
+	c.say("")
+	return output.Table(c.Out, []string{"Quarter", "Group", "Pool", "Cost centre", "Change in cost", ""}, rows)
+}
+
+func plus(positive bool) string {
+	if positive {
+		return "+"
+	}
+	return ""
+}
+
+func correction(b ledger.Balance) string {
+	if b.Quarter == b.Posted {
 		return ""
 	}
-	return "correction to " + of.String()
+	return "correction to " + b.Quarter.String()
 }
 
-// Reprice applies the site file, and shows what each group gains or loses.
+// Reprice applies the site file, to closed quarters too, and shows what each group gains or loses.
 func (c Clerk) Reprice(ctx context.Context) error {
+	c.Change.ReachBack = true
 	var loaded []books.Loaded
 	outcome, err := c.post(ctx, func(s *books.Session) ([]string, error) {
 		loaded = s.Loaded

@@ -2,6 +2,7 @@ package clerk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/figures"
 	"corehours/ledger/store"
 )
 
@@ -65,4 +67,26 @@ func (c Clerk) refund(ctx context.Context, s *books.Session, ids []store.RunID, 
 		}
 	}
 	return words.List(parts), nil
+}
+
+// RefundRuns gives back a portion of the charge of every run that a filter picks.
+func (c Clerk) RefundRuns(ctx context.Context, filter figures.RunFilter, portion ledger.Portion) error {
+	outcome, err := c.post(ctx, func(s *books.Session) ([]string, error) {
+		ids, err := filter.Runs(ctx, s.DB)
+		if err != nil {
+			return nil, err
+		}
+		if len(ids) == 0 {
+			return nil, errors.New("no job in the books fits; check the nodes, times and states, and that the jobs of that time are loaded")
+		}
+		refunded, err := c.refund(ctx, s, ids, portion)
+		if err != nil {
+			return nil, fmt.Errorf("the use of those %s: %w", words.Count(len(ids), "run"), err)
+		}
+		return []string{fmt.Sprintf("Refunded %s for %s.", refunded, words.Count(len(ids), "run"))}, nil
+	})
+	if !books.Done(err) || c.DryRun {
+		return err
+	}
+	return errors.Join(err, c.showMoves(outcome))
 }

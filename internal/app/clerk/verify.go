@@ -48,7 +48,7 @@ func (c Clerk) verdict(ctx context.Context) (_ ledger.Verdict, err error) {
 	if err != nil {
 		return ledger.Verdict{}, err
 	}
-	if posted.Text != c.Site.Text {
+	if books.FileOf(posted) != books.FileOf(c.Site) {
 		c.Warn(c.Site.Path + " has changed since the books were last priced; `corehours reprice --dry-run` shows what that will do")
 	}
 	return l.Verify(ctx, books.Policy(posted))

@@ -17,8 +17,8 @@ func Write(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, dir st
 }
 
 // centreName reads a site file that the books kept. A statement can do without the name, so one that no longer parses gives none.
-func centreName(siteFile string) string {
-	s, err := site.Parse(site.FileName, []byte(siteFile))
+func centreName(file store.SiteFile) string {
+	s, err := site.ParseKept(site.FileName, file.Text, file.Awards)
 	if err != nil {
 		return ""
 	}

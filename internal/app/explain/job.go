@@ -55,7 +55,7 @@ func (e *Explainer) Page(ctx context.Context, run figures.StoredRun) (*Page, err
 	}
 	return &Page{
 		Run: &run.Run, Policy: e.policy, Entries: entries, Findings: findings,
-		Group: e.pricer.Group(run.Cluster, run.Account),
+		Group: e.pricer.Group(run.Cluster, run.Account, run.User, run.Held().From),
 		Why:   e.pricer.Explain(&run.Run),
 	}, nil
 }

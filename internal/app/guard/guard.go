@@ -63,10 +63,11 @@ func needed(sitePath string) (files, folders []string) {
 	if err != nil {
 		return files, folders // those who only read the snapshot need no site file
 	}
-	files = append(files, s.Mail.PasswordFile, s.Mail.CAFile)
+	files = append(files, s.Awards.Path, s.Mail.PasswordFile, s.Mail.CAFile)
 	for _, c := range s.Clusters {
 		files = append(files, withIncluded([]string{c.SlurmConf})...)
-		folders = append(folders, c.Inbox)
+		files = append(files, c.JobLog)
+		folders = append(folders, c.Inbox, c.Spool)
 	}
 	return files, folders
 }

@@ -60,7 +60,7 @@ func (d *Desk) price(t trial) *Price {
 	}
 	p := &Price{Jobs: max(1, r.ArrayTasks), LimitSeconds: cmp.Or(r.Seconds, partition.DefaultSeconds, partition.MaxSeconds) % cluster.Unlimited}
 	if r.Account != "" {
-		p.Group = d.Pricer.Group(d.ClusterName, r.Account)
+		p.Group = d.Pricer.Group(d.ClusterName, r.Account, run.User, d.Now)
 	}
 	for _, s := range d.Pricer.Explain(&run).Shares {
 		p.Rates = append(p.Rates, Rate{s.NodeList, s.Pool, d.Policy.Unit(s.Pool), s.Rate, s.Driver, s.Rule, s.Arithmetic})

@@ -109,7 +109,7 @@ func (d *Desk) readBooks(ctx context.Context, dir string) (_ []event.Association
 			return 0
 		}
 		// The books have not reached this quarter, so the group has all that it will be allotted.
-		for _, a := range d.Pricer.Allot(event.Period{First: q, Last: q}) {
+		for _, a := range d.Pricer.Allot(event.Period{First: q, Last: q}).Allotments {
 			if a.Quarter == q && a.Group == group && a.Pool == pool {
 				left += a.Amount
 			}

@@ -110,7 +110,7 @@ func (p *Past) newWorld(s *site.Site, nodes []event.Node) (w *world, err error) 
 		return nil, err
 	}
 	w.quarters.First, w.quarters.Last = p.quarters()
-	for _, a := range w.pricer.Allot(w.quarters) {
+	for _, a := range w.pricer.Allot(w.quarters).Allotments {
 		if w.counts(a.Quarter) {
 			w.allocated[purse{a.Group, a.Pool}] += a.Amount
 		}
@@ -134,7 +134,7 @@ func (p *Past) serve(w *world, jobs []cluster.Submission, outcomes []scheduler.O
 	w.outcomes = outcomes
 	for i := range outcomes {
 		if o := &outcomes[i]; p.Period.Holds(o.Submit) {
-			group := w.pricer.Group(p.Cluster, jobs[i].Account)
+			group := w.pricer.Group(p.Cluster, jobs[i].Account, jobs[i].User, o.Submit)
 			if w.groups[group] == nil {
 				w.groups[group] = &scheduler.Summary{}
 			}

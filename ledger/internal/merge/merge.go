@@ -113,6 +113,9 @@ func (r *Record) fillFrom(other *event.Run) {
 		r.Billing = cmp.Or(r.Billing, other.Billing)
 		r.Shards = cmp.Or(r.Shards, other.Shards)
 		r.MPS = cmp.Or(r.MPS, other.MPS)
+		r.BatchStep = cmp.Or(r.BatchStep, other.BatchStep)
+		r.Details = cmp.Or(r.Details, other.Details)
+		r.keepResized(other)
 	}
 	// What an unfinished run had used says nothing of the whole.
 	if !other.Unfinished {
@@ -135,4 +138,18 @@ func (r *Record) takeSurerMemory(other *event.Run) {
 		return
 	}
 	r.Allocated.MemMiB, r.Unsure = theirs, r.Unsure&^unsure|other.Unsure&unsure
+}
+
+// keepResized undoes what Slurm 26.05 does to a resized record once its job ends: it takes the later, smaller size, and may start too early.
+func (r *Record) keepResized(other *event.Run) {
+	if r.State != event.Resizing || r.End != other.End && !other.Unfinished {
+		return
+	}
+	mine, theirs := r.Allocated, other.Allocated
+	if theirs.CPUs >= mine.CPUs && theirs.MemMiB >= mine.MemMiB && theirs != mine && other.Unsure&event.MemRequested == 0 {
+		r.Allocated, r.Billing = theirs, other.Billing
+	}
+	if r.Windows == "" && other.Start < r.End && other.Unsure&event.StartUncut != 0 {
+		r.Start = max(r.Start, other.Start)
+	}
 }

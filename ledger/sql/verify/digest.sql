@@ -4,6 +4,8 @@ select concat_ws(' ',
     (select sum(hash(c)) from books.charge_rows c),
     (select sum(hash(l)) from books.charge_labels l),
     (select sum(hash(e)) from books.entry_rows e),
-    (select sum(hash(t)) from books.totals t),
+    (select sum(hash(t)) from books.total_rows t),
+    (select sum(hash(m)) from books.money_rows m),
+    (select sum(hash(i)) from books.invoice_lines i),
     (select sum(hash(h)) from books.hardware h),
-    (select sum(hash(b)) from books.closed_balances b))
+    (select sum(hash(b)) from books.closed_rows b))

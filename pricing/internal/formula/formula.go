@@ -8,6 +8,7 @@ import (
 	"go/parser"
 	"go/token"
 	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,12 +33,13 @@ const (
 	CPUFraction
 	MemoryFraction
 	GPUFraction
+	Billing
 	count
 )
 
 var names = [count]string{
 	"nodes", "cpus", "cores", "memory_gib", "gpus", "node_cpus", "node_cores", "node_memory_gib", "node_gpus",
-	"cpu_fraction", "memory_fraction", "gpu_fraction",
+	"cpu_fraction", "memory_fraction", "gpu_fraction", "billing",
 }
 
 var drivers = [count]event.Driver{
@@ -60,11 +62,27 @@ type Formula struct {
 	variable Variable
 }
 
+var decimalComma = regexp.MustCompile(`\d+,\d+`)
+
 // Parse reads a formula made of numbers, variables, + * /, brackets, max, min, ceil and floor.
 // There is no minus, so no rate is negative.
 func Parse(text string) (Formula, error) {
 	if len(text) > maxLength {
 		return Formula{}, fmt.Errorf("it is longer than the limit of %d characters", maxLength)
+	}
+	for _, at := range decimalComma.FindAllStringIndex(text, -1) {
+		number := text[at[0]:at[1]]
+		if _, err := parse(text[:at[0]] + strings.Replace(number, ",", ".", 1) + text[at[1]:]); err == nil {
+			return Formula{}, fmt.Errorf("%s may be one number with a decimal comma, or two; "+
+				"write decimals with a point, and put a blank after a comma between numbers", number)
+		}
+	}
+	return parse(text)
+}
+
+func parse(text string) (Formula, error) {
+	if strings.Contains(text, "//") || strings.Contains(text, "/*") || strings.Contains(text, ";") {
+		return Formula{}, errors.New("//, /* and ; are no part of a formula; to divide and round down, write floor(a / b)")
 	}
 	expr, err := parser.ParseExpr(strings.ToLower(strings.Join(strings.Fields(text), " ")))
 	if err != nil {
@@ -180,11 +198,16 @@ func Decimal(n *big.Rat) string {
 
 // BySize reports whether the cores or the memory that a run holds enter the formula.
 func (f Formula) BySize() bool {
-	if f.constant == nil && f.args == nil {
-		return drivers[f.variable] == event.ByCores || drivers[f.variable] == event.ByMemory
-	}
-	return slices.ContainsFunc(f.args, Formula.BySize)
+	return f.Names(CPUs, Cores, CPUFraction, MemoryGiB, MemoryFraction, Billing)
 }
 
 // IsSum reports whether the formula needs brackets before it is multiplied.
 func (f Formula) IsSum() bool { return f.op == "+" }
+
+// Names reports whether any of the variables is in the formula.
+func (f Formula) Names(variables ...Variable) bool {
+	if f.constant == nil && f.args == nil {
+		return slices.Contains(variables, f.variable)
+	}
+	return slices.ContainsFunc(f.args, func(arg Formula) bool { return arg.Names(variables...) })
+}

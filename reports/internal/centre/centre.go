@@ -4,7 +4,6 @@ package centre
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"corehours/internal/event"
@@ -128,7 +127,7 @@ func (r Report) financeSheet(b *wb.Book) {
 	}
 	for _, c := range r.Figures.Costs {
 		t.Row(quarter, wb.Text(c.Quarter.String()), wb.Text(c.Group), wb.Text(c.Pool), wb.Text(c.CostCentre), wb.Number(c.Percent), wb.Number(c.Units), wb.Text(c.Unit),
-			wb.Parts(c.PriceMicros, 1e6), wb.Parts(c.Coins, math.Pow10(c.Decimals)).As(wb.Decimals(c.Decimals)[4:]), wb.Text(c.Currency), status)
+			wb.Parts(c.Micros, 1e6), wb.Number(c.Money().Float()).As(wb.Decimals(int(c.Decimals))[4:]), wb.Text(c.Code), status)
 	}
 	if len(r.Figures.Costs) > 0 {
 		return

@@ -3,9 +3,10 @@ package statement
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 
+	"corehours/internal/money"
 	"corehours/internal/words"
 	"corehours/ledger/figures"
 	wb "corehours/reports/internal/workbook"
@@ -15,7 +16,7 @@ import (
 func Cost(costs []figures.Cost) string {
 	var parts []string
 	for _, sum := range sumCosts(costs) {
-		parts = append(parts, words.Money(sum.Coins, sum.Decimals, sum.Currency))
+		parts = append(parts, sum.Money().String())
 	}
 	return words.List(parts)
 }
@@ -47,12 +48,14 @@ func (s *Statement) costSentence() string {
 		return "The cost is " + Cost(s.costs) + "."
 	}
 	sum := sums[0]
-	money := func(coins int64) string { return words.Money(max(coins, -coins), sum.Decimals, sum.Currency) }
-	text := "The cost is " + money(sum.Coins)
-	if sum.Coins < 0 {
-		text = "You are credited " + money(sum.Coins)
+	amount := func(coins money.Coins) string {
+		return money.Sum{Coins: max(coins, -coins), Currency: sum.Currency}.String()
 	}
-	var earlier int64
+	text := "The cost is " + amount(sum.Coins)
+	if sum.Coins < 0 {
+		text = "You are credited " + amount(sum.Coins)
+	}
+	var earlier money.Coins
 	var quarters []string
 	for _, c := range s.costs {
 		if c.Quarter != s.Quarter {
@@ -65,30 +68,37 @@ func (s *Statement) costSentence() string {
 	case earlier == sum.Coins:
 		return fmt.Sprintf("%s, as a correction to %s.", text, of)
 	case earlier < 0:
-		return fmt.Sprintf("%s, after a credit of %s for %s.", text, money(earlier), of)
+		return fmt.Sprintf("%s, after a credit of %s for %s.", text, amount(earlier), of)
 	default:
-		return fmt.Sprintf("%s, with %s added for %s.", text, money(earlier), of)
+		return fmt.Sprintf("%s, with %s added for %s.", text, amount(earlier), of)
 	}
 }
 
 // costNote says which use is billed, since a reader may take an allocation to cover it.
 func (s *Statement) costNote() string {
-	var billed, free []string
+	var billed, beyond, free []string
 	for _, p := range s.Pools {
-		if p.Used > 0 && p.priced() {
-			billed = append(billed, string(p.Pool))
-		} else if p.Used > 0 {
+		switch {
+		case p.Used <= 0:
+		case !p.priced():
 			free = append(free, string(p.Pool))
+		case p.price.Overage:
+			beyond = append(beyond, string(p.Pool))
+		default:
+			billed = append(billed, string(p.Pool))
 		}
 	}
-	if len(billed) == 0 {
-		return ""
+	var sentences []string
+	if len(billed) > 0 {
+		sentences = append(sentences, fmt.Sprintf("All use in %s is billed, whether or not an allocation covers it.", inPools(billed)))
 	}
-	text := fmt.Sprintf("All use in %s is billed, whether or not an allocation covers it.", inPools(billed))
-	if len(free) > 0 {
-		text += fmt.Sprintf(" Use in %s costs no money.", inPools(free))
+	if len(beyond) > 0 {
+		sentences = append(sentences, fmt.Sprintf("In %s, only use that no allocation covers is billed.", inPools(beyond)))
 	}
-	return text
+	if len(free) > 0 && len(sentences) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Use in %s costs no money.", inPools(free)))
+	}
+	return strings.Join(sentences, " ")
 }
 
 func inPools(names []string) string {
@@ -103,13 +113,13 @@ func (s *Statement) costTable(page *wb.Sheet) {
 	page.Heading("Cost")
 	page.Head("Pool", "", "Used in", "Use less refunds", "Unit", "Price of one", "Cost")
 	money := func(c figures.Cost) wb.Cell {
-		return wb.Parts(c.Coins, math.Pow10(c.Decimals)).As(wb.Decimals(c.Decimals) + currency(c))
+		return wb.Number(c.Money().Float()).As(wb.Decimals(int(c.Decimals)) + currency(c))
 	}
 	first := page.Next()
-	lines := sumCostsBy(s.costs, func(c figures.Cost) string { return c.Quarter.String() + string(c.Pool) })
+	lines := sumCostsBy(s.costs, func(c figures.Cost) string { return fmt.Sprint(c.Quarter, c.Pool, c.Micros) })
 	for _, c := range lines {
 		page.WideRow(2, wb.Text(Label(c.Pool)), wb.Cell{}, wb.Text(c.Quarter.String()).Right(), wb.Number(c.Units).As(wb.Hundredths), wb.Text(c.Unit).Right(),
-			wb.Parts(c.PriceMicros, 1e6).As("#,##0.00####"+currency(c)), money(c))
+			wb.Parts(c.Micros, 1e6).As("#,##0.00####"+currency(c)), money(c))
 	}
 	if sums := sumCosts(s.costs); len(sums) == 1 && len(lines) > 1 {
 		page.Total([]wb.Cell{0: wb.Text("Total"), 6: money(sums[0]).From(fmt.Sprintf("SUM(G%d:G%d)", first, page.Next()-1))}...)
@@ -128,4 +138,4 @@ func (s *Statement) costTable(page *wb.Sheet) {
 	}
 }
 
-func currency(c figures.Cost) wb.Format { return wb.Format(`" ` + c.Currency + `"`) }
+func currency(c figures.Cost) wb.Format { return wb.Format(`" ` + c.Code + `"`) }

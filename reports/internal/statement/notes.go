@@ -53,7 +53,12 @@ func (s *Statement) allocationNote() string {
 		for _, source := range []struct {
 			kind event.Kind
 			text string
-		}{{event.KindAward, "an award of %s"}, {event.KindGrant, "%s granted by staff"}, {event.KindCarryOver, "%s carried over from the quarter before"}} {
+		}{
+			{event.KindAward, "an award of %s"},
+			{event.KindAwardLeft, "%s left of earlier awards"},
+			{event.KindGrant, "%s granted by staff"},
+			{event.KindCarryOver, "%s carried over from the quarter before"},
+		} {
 			if sum := s.posted(func(e figures.Posting) bool { return e.Allocation && e.Pool == p.Pool && e.Kind == source.kind }); sum != 0 {
 				parts = append(parts, fmt.Sprintf(source.text, words.Hours(sum)+" "+p.Unit))
 			}
@@ -197,6 +202,7 @@ func (s *Statement) what(p figures.Posting) string {
 	name := map[event.Kind]string{
 		event.KindOwnership: "Nodes owned", event.KindAward: "Award", event.KindCarryOver: "Carried over", event.KindCredit: "Downtime credit",
 		event.KindGrant: "Grant", event.KindTransfer: "Transfer", event.KindRefund: "Refund",
+		event.KindOtherUse: "Other use", event.KindAwardLeft: "Left of awards", event.KindExpiry: "Award expired",
 	}[p.Kind]
 	switch {
 	case p.Quarter != s.Quarter && p.Kind != event.KindRefund:

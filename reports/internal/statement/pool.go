@@ -7,12 +7,14 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/ledger/figures"
+	"corehours/pricing"
 )
 
 // Pool is where the group stands in one pool.
 type Pool struct {
 	figures.Balance
 	terms event.PoolTerms
+	price event.Price // the group's last in the quarter
 	daily []event.Amount
 
 	// For a pool with funds, on the present trend. RunsOut is zero if they last the quarter.
@@ -21,7 +23,7 @@ type Pool struct {
 }
 
 // priced reports whether use costs money.
-func (p *Pool) priced() bool { return p.terms.PriceMicros > 0 }
+func (p *Pool) priced() bool { return p.price.Micros > 0 }
 
 // Label names a pool for a reader, with the word that the other sheets use.
 func Label(pool event.Pool) string {
@@ -49,7 +51,7 @@ func (s *Statement) pool(name event.Pool) *Pool {
 	return nil
 }
 
-func (s *Statement) gatherPools(all []event.PoolTerms) {
+func (s *Statement) gatherPools(all []event.PoolTerms, prices []event.Price) {
 	terms := map[event.Pool]event.PoolTerms{}
 	for _, t := range all {
 		terms[t.Pool] = t
@@ -71,6 +73,7 @@ func (s *Statement) gatherPools(all []event.PoolTerms) {
 	}
 	slices.SortFunc(s.Pools, func(a, b *Pool) int { return ComparePools(a.Pool, b.Pool) })
 	for _, p := range s.Pools {
+		p.price = pricing.PriceAt(prices, p.Pool, s.Days[len(s.Days)-1].From, s.Group)
 		if p.Limited() {
 			s.project(p)
 		}

@@ -4,6 +4,7 @@ package statement
 import (
 	"iter"
 
+	"corehours/internal/event"
 	"corehours/ledger/figures"
 	"corehours/reports/internal/period"
 	"corehours/reports/internal/workbook"
@@ -23,6 +24,7 @@ type Statement struct {
 	owned    []figures.OwnedCores
 	postings []figures.Posting
 	costs    []figures.Cost
+	awards   []event.AwardState
 	advice   []figures.Advice
 }
 
@@ -37,6 +39,7 @@ func Split(f *figures.Quarter, p *period.Period) []*Statement {
 	postings := byGroup(f.Postings, func(r *figures.Posting) string { return r.Group })
 	costs := byGroup(f.Costs, func(r *figures.Cost) string { return r.Group })
 	advice := byGroup(f.Advice, func(r *figures.Advice) string { return r.Group })
+	awards := byGroup(f.Awards, func(r *event.AwardState) string { return r.Group })
 	delete(nodes, "") // nobody's, not those of jobs without an account
 	all := make([]*Statement, len(f.Groups))
 	for i, g := range f.Groups {
@@ -49,7 +52,8 @@ func Split(f *figures.Quarter, p *period.Period) []*Statement {
 				s.advice = append(s.advice, a)
 			}
 		}
-		s.gatherPools(f.Pools)
+		s.awards = awards[g]
+		s.gatherPools(f.Pools, f.Prices)
 		all[i] = s
 	}
 	return all

@@ -18,6 +18,7 @@ func (s *Statement) summary(b *wb.Book, withJobs bool) {
 	page.Gap(8)
 	if len(s.Pools) > 0 {
 		s.balanceTable(page)
+		s.awardsTable(page)
 		page.Gap(10)
 		page.Charts(13, s.charts()...)
 	}

@@ -1,20 +1,15 @@
--- What the views share. "set variable as_of = N" shows the books as they stood after batch N.
-
-create or replace macro books.as_of() as coalesce(getvariable('as_of'), 2147483646);
-create or replace macro books.live(since, until) as since <= books.as_of() and until > books.as_of();
-create or replace macro books.hours(amount) as amount / 3600000;
-create or replace macro books.moment(seconds) as to_timestamp(nullif(seconds, 0));
-
 -- Every version of every run, and of every charge.
 create or replace view books.runs as
-select * exclude (label) replace (coalesce(job_name, '') as job_name, coalesce(node_list, '') as node_list, coalesce(windows, '') as windows),
+select * exclude (label) replace (coalesce(job_name, '') as job_name, coalesce(node_list, '') as node_list, coalesce(windows, '') as windows,
+        coalesce(batch_step, '') as batch_step, coalesce(details, '') as details),
     coalesce(job_text, job_number::text) as job_id, if(job_number < 0, job_text, job_number::text) as job_id_raw
 from books.run_rows join books.run_labels using (label);
 
 create or replace view books.charges as
-select c.* exclude (label, charge_label, cpus_less_cores), cluster, state, account, user_name, l.* exclude (label), cpus - cpus_less_cores as cores,
+select c.* exclude (label, charge_label, cpus_less_cores) replace (coalesce(on_nodes, '') as on_nodes),
+    cluster, state, account, user_name, partition, qos, l.* exclude (label), cpus - cpus_less_cores as cores,
     coalesce(job_text, job_number::text) as job_id, if(job_number < 0, job_text, job_number::text) as job_id_raw
-from books.charge_rows c join books.charge_labels l on l.label = charge_label join books.run_labels r on r.label = c.label;
+from books.charge_rows c join books.named_labels l on l.label = charge_label join books.run_labels r on r.label = c.label;
 
 create or replace view books.entries as
 select e.since, run, kind, quarter, posted, group_name, pool, e.amount, cause from books.entry_rows e join books.totals using (total);
@@ -33,8 +28,8 @@ create or replace macro books.run_seconds(start, submit, finish, suspended, time
 create or replace view books.exact_balances as
 with sums as (
     select posted, group_name, pool,
-        sum(if(quarter = posted and kind in ('ownership', 'award', 'carry-over', 'grant'), amount, 0))::bigint as allocated,
-        sum(if(quarter = posted and kind = 'charge', -amount, 0))::bigint as used,
+        sum(if(quarter = posted and books.is_allocation(kind), amount, 0))::bigint as allocated,
+        sum(if(quarter = posted and books.is_use(kind), -amount, 0))::bigint as used,
         sum(amount)::bigint - allocated + used as adjusted
     from books.totals where since <= books.as_of() group by posted, group_name, pool
 )
@@ -45,9 +40,34 @@ from sums s left join books.pools p on p.quarter = s.posted and p.pool = s.pool 
 left join (select pool, arg_max(unit, since) as last_unit from books.pools where since <= books.as_of() group by pool) l on l.pool = s.pool
 where allocated <> 0 or used <> 0 or adjusted <> 0;
 
+-- The quarters that were closed under the first revision of the arithmetic, which they keep.
+create or replace view books.first_closings as
+select quarter from books.closings join books.batches using (since) where fingerprint like '1 %' and since <= books.as_of();
+
+-- Rejects and doubts are numbered together.
+create or replace view books.last_listed as
+select coalesce(max(id), 0) as id from (select id from books.rejects union all select id from books.doubts);
+
+-- The unit of each pool in each quarter.
+create or replace view books.units as
+select quarter, pool, arg_max(unit, since) as unit from books.pools where since <= books.as_of() group by quarter, pool;
+
+create or replace view books.exact_costs as
+select * from (
+    select posted, quarter, group_name, pool, cost_centre, millionths, currency, decimals, price_micros,
+        sum(units)::bigint as units, sum(coins)::bigint as coins
+    from books.money where since <= books.as_of() group by all
+) left join books.units using (quarter, pool)
+where units <> 0 or coins <> 0;
+
+-- Costs of groups that have cost centres, for days on which none of those holds.
+create or replace view books.unpaid as
+from books.exact_costs
+where cost_centre = '' and coins > 0 and group_name in (select group_name from books.groups where books.live(since, until) and has_payers);
+
 -- Each version of a node with the time for which it holds.
 create or replace view books.node_versions as
-select * exclude (since, until, from_time), from_time as dated,
+select * exclude (since, until, from_time, load), from_time as dated,
     if(row_number() over versions = 1, 0, from_time) as from_time, coalesce(lead(from_time) over versions, 1::bigint << 36) as until_time
 from books.hardware where books.live(since, until)
 window versions as (partition by cluster, node order by from_time);
@@ -74,7 +94,7 @@ select quarter, min(from_time) as from_time, max(until_time) as until_time from 
 -- *.state: The first word of the job's state
 -- *.account: The Slurm account
 -- *.user_name: The user who submitted the job
--- *.group_name: The group that pays
+-- *.group_name: The group that pays, by the name that it has today
 -- *.pool: The allocation: owner, guest, general, or one that a rule names
 -- *.unit: What the pool's amounts count: core-hours, unless a rule names another unit
 -- *.quarter: The quarter of use, such as 2026Q1

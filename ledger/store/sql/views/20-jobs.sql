@@ -26,6 +26,7 @@
 -- jobs.cpu_seconds_used: TotalCPU; null where it was not measured
 -- jobs.max_rss_mib: The peak memory of the largest task; null where it was not measured
 -- jobs.gpu_type: The type of the GPUs held; empty where the record names none
+-- jobs.group_name: The group that paid as the run started
 -- jobs.wckey: The workload characterization key; empty for none
 -- jobs.billing: The billing count in AllocTRES; null where the record has none
 create or replace view jobs as
@@ -45,8 +46,11 @@ select cluster, job_id, job_id_raw, state, account, user_name, job_name, partiti
     nullif(cpu_millis, 0) / 1000 as cpu_seconds_used,
     nullif(max_rss_kib, 0) / 1024 as max_rss_mib,
     run as run_id,
-    gpu_type, wckey, nullif(billing, 0) as billing
-from books.runs where books.live(since, until);
+    gpu_type, wckey, nullif(billing, 0) as billing, group_name
+from (from books.runs where books.live(since, until))
+left join (
+    select cluster as c, account as a, user_name as u, from_time, until_time, group_name from books.memberships where books.live(since, until)
+) on c = cluster and a = account and u = user_name and greatest(start, submit) between from_time and until_time - 1;
 
 -- job_events: One row for each submission, start and end of a run
 -- job_events.kind: submit, start or end
@@ -58,7 +62,7 @@ select cluster, start_time, 'start', job_id, '', run_id from jobs where start_ti
 union all
 select cluster, end_time, 'end', job_id, state, run_id from jobs where end_time is not null;
 
--- charges: One row for each started run, quarter of use and pool; net of corrections, not of refunds
+-- charges: One row for each started run, quarter of use, group and pool; net of corrections, not of refunds
 -- charges.driver: What decided the charge: cores, memory or gpus
 -- charges.hours: The time charged in this quarter and pool
 -- charges.node_cores: All physical cores of the nodes; by default, core_hours = node_cores x the larger fraction x hours
@@ -68,6 +72,9 @@ select cluster, end_time, 'end', job_id, state, run_id from jobs where end_time 
 -- charges.memory_core_hours: How much of core_hours is due to memory alone
 -- charges.rule: The rule that priced it; empty for the default
 -- charges.unknown_size: Whether some node was charged by its CPUs, for want of an inventory
+-- charges.partition: The partition
+-- charges.qos: The quality of service
+-- charges.evidence: How the run's totals were shared over its nodes; empty for one node
 -- charges.from_time: The start of the time charged
 -- charges.until_time: The end of the time charged
 create or replace view charges as
@@ -78,8 +85,22 @@ select cluster, job_id, job_id_raw, state, quarter, group_name, account, user_na
     cores / nullif(c.node_cores, 0) as cpu_fraction,
     memory / nullif(c.node_cores, 0) as memory_fraction,
     books.hours(cores) as held_core_hours, books.hours(premium) as memory_core_hours, rule, unknown_size,
-    books.moment(c.from_time) as from_time, books.moment(c.until_time) as until_time, run as run_id
-from books.charges c where books.live(since, until);
+    books.moment(c.from_time) as from_time, books.moment(c.until_time) as until_time, run as run_id,
+    partition, qos, unit, evidence
+from books.charges c left join books.units using (quarter, pool) where books.live(since, until);
+
+-- job_nodes: One row for each charge and node that it was for
+create or replace view job_nodes as
+with shares as (
+    select c.run, c.job_id, c.cluster, quarter, group_name, pool,
+        unnest(if(on_nodes = '', [node_list || '=' || amount], string_split(on_nodes, ';'))) as share
+    from books.charges c join books.run_rows r on r.run = c.run and books.live(r.since, r.until) where books.live(c.since, c.until)
+), listed as (
+    select *, books.hosts(split_part(share, '=', 1)) as nodes from shares
+)
+select run as run_id, job_id, cluster, unnest(nodes) as node, quarter, group_name, pool,
+    books.hours(split_part(share, '=', -1)::bigint) / len(nodes) as core_hours, unit
+from listed left join books.units using (quarter, pool);
 
 -- daily_usage: Charges by day in the site's time zone, each spread evenly over its time
 -- daily_usage.day: The day of use
@@ -96,5 +117,5 @@ with spread as (
 select date '1970-01-01' + day::integer as day, quarter, cluster, group_name, account, user_name, pool,
     books.hours(sum(round(amount * part)::bigint)) as core_hours,
     books.hours(sum(round(cpus * part)::bigint)) as cpu_hours,
-    books.hours(sum(round(gpus * part)::bigint)) as gpu_hours
-from parts group by all;
+    books.hours(sum(round(gpus * part)::bigint)) as gpu_hours, unit
+from parts left join books.units using (quarter, pool) group by all;

@@ -21,7 +21,7 @@ create or replace macro books.worth_telling(stake) as stake >= 5 * 3600000;
 
 -- A run of ten minutes or more, with what it held. Shorter ones are mostly start-up, and too brief for Slurm's sampling.
 create or replace view books.measured_runs as
-select r.* exclude (since, until, start), greatest(r.start, submit) as start, c.* exclude (run),
+select r.* exclude (since, until, start, load), greatest(r.start, submit) as start, c.* exclude (run),
     1000 * books.run_seconds(r.start, submit, finish, suspended, time_limit, unfinished) as millis,
     held / millis as cores,
     greatest(1, round(cpu_time / held)) as threads,
