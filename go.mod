@@ -30,6 +30,8 @@ require (
 )
 
 require (
+	codeberg.org/go-fonts/dejavu v0.4.0 // indirect
+	codeberg.org/go-pdf/fpdf v0.12.0 // indirect
 	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/bojanz/currency v1.5.1 // indirect
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect

@@ -19,6 +19,7 @@ type Salvaged struct {
 // outside is what the world has seen of some books.
 type outside struct {
 	deliveries []records.Delivery
+	invoices   []records.Invoice
 	closings   []store.ClosedBalance
 }
 
@@ -29,6 +30,9 @@ func readOutside(ctx context.Context, path string) (o outside, err error) {
 	}
 	defer old.Close()
 	if o.deliveries, err = records.Deliveries(ctx, old.DB); err != nil {
+		return o, err
+	}
+	if o.invoices, err = records.Invoices(ctx, old.DB); err != nil {
 		return o, err
 	}
 	o.closings, err = duck.All(ctx, old.Conn, store.LostClosings.Fields, script("closed_before"))
@@ -49,6 +53,9 @@ func (l *Ledger) salvage(ctx context.Context, paths ...string) (Salvaged, error)
 func (l *Ledger) takeOver(ctx context.Context, o outside) (Salvaged, error) {
 	salvaged := Salvaged{Read: true}
 	if err := records.AddMissingDeliveries(ctx, l.DB, o.deliveries); err != nil {
+		return salvaged, err
+	}
+	if err := records.AddMissingInvoices(ctx, l.DB, o.invoices); err != nil {
 		return salvaged, err
 	}
 	closed, err := l.ClosedQuarters(ctx)

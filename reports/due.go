@@ -22,6 +22,7 @@ type Order struct {
 	Again    bool // also the statements that have gone before
 
 	NoStatements, NoNotices bool
+	Invoices                bool
 }
 
 // Audience says who is told what.
@@ -37,10 +38,11 @@ type address struct {
 	quarter          calendar.Quarter
 	group, recipient string
 	pool             event.Pool
+	invoice          string
 }
 
 func addressOf(d records.Delivery) address {
-	return address{d.Kind, d.Quarter, d.Group, d.Recipient, d.Pool}
+	return address{d.Kind, d.Quarter, d.Group, d.Recipient, d.Pool, d.Invoice}
 }
 
 // Due returns the messages of an order that are not known to have gone, given the attempts so far.
@@ -100,11 +102,12 @@ func (o Order) quarters(balances []figures.Balance) ([]calendar.Quarter, error) 
 	return o.Quarters, nil
 }
 
-func (a Audience) recipients(group string) []string {
-	if addresses := a.Addresses[group]; len(addresses) > 0 {
-		return slices.Compact(slices.Sorted(slices.Values(addresses)))
+// orNobody gives each address once, or an empty one for none, so that what cannot be sent is still seen to be due.
+func orNobody(addresses []string) []string {
+	if len(addresses) == 0 {
+		return []string{""}
 	}
-	return []string{""}
+	return slices.Compact(slices.Sorted(slices.Values(addresses)))
 }
 
 func (a Audience) statementsDue(b figures.Balance, order Order, ordered bool, attempts map[address][]records.Delivery) (due []records.Delivery) {
@@ -112,7 +115,7 @@ func (a Audience) statementsDue(b figures.Balance, order Order, ordered bool, at
 	if b.Closed {
 		d.Kind = records.MailStatement
 	}
-	for _, d.Recipient = range a.recipients(b.Group) {
+	for _, d.Recipient = range orNobody(a.Addresses[b.Group]) {
 		switch past := attempts[addressOf(d)]; {
 		case ordered && (len(past) == 0 || order.Again):
 			due = append(due, d)
@@ -134,11 +137,11 @@ func (a Audience) noticesDue(b figures.Balance, topUps []figures.Balance, attemp
 	funds := b.Allocated + b.Adjusted
 	passed := slices.DeleteFunc(slices.Clone(a.Thresholds), func(percent int64) bool { return !below(percent, funds, b.Used) })
 	watched := slices.Contains(a.Pools, b.Pool) || a.Pools == nil && b.Pool != event.Owner
-	if !watched || len(passed) == 0 || b.Used == 0 || b.Allocated <= 0 {
+	if !watched || len(passed) == 0 || b.Used == 0 || !b.Limited() {
 		return nil
 	}
 	d := records.Delivery{Kind: records.MailLowBalance, Quarter: b.Quarter, Group: b.Group, Pool: b.Pool, Threshold: slices.Min(passed), Funds: funds, Used: b.Used}
-	for _, d.Recipient = range a.recipients(b.Group) {
+	for _, d.Recipient = range orNobody(a.Addresses[b.Group]) {
 		d.State, d.Detail = records.MailDue, ""
 		stands := false
 		for _, past := range attempts[addressOf(d)] {

@@ -22,6 +22,7 @@ import (
 	"corehours/ledger/store"
 	"corehours/reports/internal/post"
 	"corehours/reports/internal/statement"
+	"corehours/reports/invoice"
 )
 
 // Server is an SMTP server, and how to speak to it.
@@ -39,6 +40,7 @@ type Sender struct {
 	From, ReplyTo string
 	MaxBytes      int64                       // of a message; a larger statement goes without its jobs
 	Centre        func(store.SiteFile) string // as in Options
+	Bills         []invoice.Bill              // the invoices that are due
 	Now           func() time.Time
 
 	To     string                       // gets every message in its recipient's place, marked as a trial
@@ -159,7 +161,7 @@ func (s *sending) record(d records.Delivery) error {
 
 // keep writes a message into the folder.
 func (s *sending) keep(message io.WriterTo, d records.Delivery) (records.Delivery, error) {
-	name := fmt.Sprintf("%s %s %s %s", d.Group, d.Quarter, strings.TrimSpace(string(d.Pool)+" "+string(d.Kind)), d.Recipient)
+	name := fmt.Sprintf("%s %s %s %s", d.Group, d.Quarter, strings.TrimSpace(string(d.Pool)+d.Invoice+" "+string(d.Kind)), d.Recipient)
 	d.State, d.Detail = records.MailDue, filepath.Join(s.Folder, stem(strings.ReplaceAll(name, " ", "_"), false)+".eml")
 	var text bytes.Buffer
 	_, err := message.WriteTo(&text)
@@ -171,6 +173,10 @@ func (s *sending) keep(message io.WriterTo, d records.Delivery) (records.Deliver
 
 // letter also returns a note for the record, if something was left out.
 func (s *sending) letter(ctx context.Context, q *quarter, d records.Delivery) (l post.Letter, note string, err error) {
+	if d.Kind == records.MailInvoice {
+		l, err = invoiceLetter(s.Bills[slices.IndexFunc(s.Bills, func(b invoice.Bill) bool { return b.Number == d.Invoice })])
+		return l, "", err
+	}
 	st := q.statement(d.Group)
 	if d.Kind == records.MailLowBalance {
 		l.Subject, l.Body = st.Notice(d.Pool)
@@ -178,11 +184,11 @@ func (s *sending) letter(ctx context.Context, q *quarter, d records.Delivery) (l
 	}
 	l.FileName = fmt.Sprintf("%s-%s.xlsx", strings.TrimSuffix(q.files[d.Group], ".xlsx"), d.Quarter)
 	l.Subject, l.Body = st.Letter(true)
-	if l.Workbook, err = q.workbook(ctx, st, true); err != nil || l.Size() <= s.MaxBytes {
+	if l.File, err = q.workbook(ctx, st, true); err != nil || l.Size() <= s.MaxBytes {
 		return l, "", err
 	}
 	l.Subject, l.Body = st.Letter(false)
-	l.Workbook, err = q.workbook(ctx, st, false)
+	l.File, err = q.workbook(ctx, st, false)
 	return l, "without its job sheets, being too large", err
 }
 

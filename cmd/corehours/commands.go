@@ -16,6 +16,7 @@ func commands() []func(*app) *cobra.Command {
 		grantCommand,
 		ingestCommand,
 		initCommand,
+		invoiceCommand,
 		manCommand,
 		nightlyCommand,
 		quoteCommand,

@@ -35,6 +35,7 @@ If some message fails, the others still go, and it exits with 1.`,
 	cmd.Flags().StringVar(&mailer.Folder, "out", "", "the `DIR` for --dry-run (default: outbox beside the site file)")
 	cmd.Flags().StringVar(&mailer.To, "to", "", "send everything to this `ADDRESS` as a trial, and record nothing")
 	cmd.Flags().BoolVar(&order.Again, "again", false, "send statements also to those who have had them")
+	cmd.Flags().BoolVar(&order.Invoices, "invoices", false, "send the invoices that were issued, and nothing else")
 	arrived := cmd.Flags().Bool("arrived", false, "record the messages that are unsure as sent")
 	resend := cmd.Flags().Bool("resend", false, "send the messages that are unsure once more")
 	for _, other := range []string{"resend", "again", "dry-run", "to"} {
@@ -62,9 +63,12 @@ If some message fails, the others still go, and it exits with 1.`,
 		if order.Groups = groups; *quarter != 0 {
 			order.Quarters, order.NoNotices = append(order.Quarters, *quarter), true
 		}
+		if order.Invoices {
+			order.NoStatements, order.NoNotices = true, true
+		}
 		sent, err := mailer.Send(cmd.Context(), order)
 		if len(sent) > 0 || err == nil {
-			a.showSent(sent, *dryRun, *quarter != 0)
+			a.showSent(sent, *dryRun, *quarter != 0 || order.Invoices)
 		}
 		return err
 	}
@@ -81,7 +85,7 @@ func (a *app) showSent(sent []records.Delivery, dryRun, quarterNamed bool) {
 	}
 	switch {
 	case len(sent) == 0 && quarterNamed:
-		fmt.Fprintln(a.stdout, "Nothing is due to a group with an email. --again repeats statements that have gone.")
+		fmt.Fprintln(a.stdout, "Nothing is due to a group with an email. --again repeats what has gone.")
 	case len(sent) == 0:
 		fmt.Fprintln(a.stdout, "Nothing is due. Statements fall due when a quarter is closed; --quarter sends drafts of an open one, and --again repeats those that have gone.")
 	case dryRun:

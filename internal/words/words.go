@@ -83,3 +83,11 @@ func Day(t time.Time) string { return t.Format("2 January") }
 
 // Date writes "3 March 2026".
 func Date(t time.Time) string { return t.Format("2 January 2006") }
+
+// Inert keeps a spreadsheet from taking a cell of a CSV file for a formula.
+func Inert(text string) string {
+	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return "'" + text
+	}
+	return text
+}

@@ -21,6 +21,7 @@ const (
 	MailStatement  MailKind = "statement"
 	MailDraft      MailKind = "draft"
 	MailLowBalance MailKind = "low-balance"
+	MailInvoice    MailKind = "invoice"
 )
 
 // MailState says how far a message has come.
@@ -40,6 +41,7 @@ type Delivery struct {
 	Quarter   calendar.Quarter
 	Group     string
 	Recipient string
+	Invoice   string `json:",omitempty"` // its number
 
 	// Only for a low-balance notice.
 	Pool        event.Pool
@@ -56,6 +58,9 @@ func (d Delivery) String() string {
 	if d.Kind == MailLowBalance {
 		what += fmt.Sprintf(" notice (%s pool, %d%% left)", d.Pool, d.Threshold)
 	}
+	if d.Invoice != "" {
+		what += " " + d.Invoice
+	}
 	text := fmt.Sprintf("%s of %s to %s: %s", what, d.Group, d.Recipient, d.State)
 	if d.Detail != "" {
 		text += ": " + d.Detail
@@ -66,8 +71,11 @@ func (d Delivery) String() string {
 // Deliveries returns every attempt, in order.
 func Deliveries(ctx context.Context, b *store.DB) ([]Delivery, error) {
 	return duck.All(ctx, b.Conn, func(d *Delivery) []any {
-		return []any{&d.Kind, duck.ScanQuarter(&d.Quarter), &d.Group, &d.Recipient, &d.Pool, &d.Threshold, &d.Funds, &d.Used, &d.Time, &d.State, &d.Detail}
-	}, "select kind, quarter, group_name, recipient, pool, threshold, funds, used, time, state, detail from books.attempts order by number")
+		return []any{
+			&d.Kind, duck.ScanQuarter(&d.Quarter), &d.Group, &d.Recipient,
+			&d.Pool, &d.Threshold, &d.Funds, &d.Used, &d.Time, &d.State, &d.Detail, &d.Invoice,
+		}
+	}, "select kind, quarter, group_name, recipient, pool, threshold, funds, used, time, state, detail, invoice from books.attempts order by number")
 }
 
 // Writer makes a write last at once, outside of any change to the books. *ledger.Ledger is one.
@@ -87,9 +95,9 @@ func AddDelivery(ctx context.Context, to Writer, d Delivery) error {
 func addDelivery(ctx context.Context, b *store.DB, d Delivery) error {
 	return b.Conn.Exec(ctx, `insert into books.delivery_rows
 		select (select max(since) + 1 from books.batches), (select count(*) from books.deliveries),
-			?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
+			?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?`,
 		int64(d.Time), store.Storable(store.Who()), string(d.Kind), d.Quarter.String(), d.Group, d.Recipient,
-		string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), store.Storable(d.Detail))
+		string(d.Pool), d.Threshold, int64(d.Funds), int64(d.Used), string(d.State), store.Storable(d.Detail), d.Invoice)
 }
 
 // AddMissingDeliveries adds the attempts of other books to restored ones.

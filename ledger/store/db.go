@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"os"
 	"os/user"
 	"strconv"
@@ -30,9 +31,12 @@ const Live = "books.live(since, until)"
 type SiteFile struct{ Text, Awards string }
 
 // SiteFile returns the one by which the books were last priced. It is empty if they never were.
-func (b *DB) SiteFile(ctx context.Context) (f SiteFile, err error) {
+func (b *DB) SiteFile(ctx context.Context) (SiteFile, error) { return b.SiteFileOf(ctx, math.MaxInt32) }
+
+// SiteFileOf returns the one that a batch went by.
+func (b *DB) SiteFileOf(ctx context.Context, batch int64) (f SiteFile, err error) {
 	err = b.Conn.QueryRowContext(ctx, `select coalesce(arg_max(text, since), ''), coalesce(arg_max(awards, since), '')
-		from books.sites where since <= books.as_of()`).Scan(&f.Text, &f.Awards)
+		from books.sites where since <= least(?, books.as_of())`, batch).Scan(&f.Text, &f.Awards)
 	return f, err
 }
 

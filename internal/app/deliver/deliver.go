@@ -24,3 +24,12 @@ func centreName(file store.SiteFile) string {
 	}
 	return s.Name
 }
+
+// WriteFocus writes the costs of the published books for a campus's cost tools.
+func WriteFocus(ctx context.Context, snap *store.Snapshot, dir string) (path string, rows int, err error) {
+	file, err := snap.SiteFile(ctx)
+	if err != nil {
+		return "", 0, err
+	}
+	return reports.WriteFocus(ctx, snap, centreName(file), dir)
+}

@@ -49,7 +49,7 @@ func Unsent(ctx context.Context, snap *store.Snapshot, s *site.Site, now time.Ti
 	if s.Mail.Host == "" {
 		return nil, nil
 	}
-	due, err := Mailer{Site: s, Now: func() time.Time { return now }}.due(ctx, snap, snap.DB, reports.Order{})
+	due, err := Mailer{Site: s, Now: func() time.Time { return now }}.due(ctx, snap, snap.DB, reports.Order{Invoices: s.Nightly.SendInvoices})
 	return slices.DeleteFunc(due, noAddress), err
 }
 
@@ -68,7 +68,12 @@ func (m Mailer) due(ctx context.Context, snap *store.Snapshot, record *store.DB,
 	if order.Earlier, err = closedTogether(ctx, snap.DB); err != nil {
 		return nil, err
 	}
-	return audience(m.Site).Due(ctx, snap, order, past, m.Now())
+	due, err := audience(m.Site).Due(ctx, snap, order, past, m.Now())
+	if err != nil || !order.Invoices {
+		return due, err
+	}
+	invoices, err := records.Invoices(ctx, snap.DB)
+	return append(due, reports.InvoicesDue(invoices, m.payerEmails, order, past)...), err
 }
 
 // Send sends what an order leaves to do, and returns what went. If some messages did not, the error names the causes.
@@ -125,6 +130,9 @@ func (m Mailer) send(ctx context.Context, snap *store.Snapshot, sender reports.S
 			toSend = append(toSend, d)
 		}
 	}
+	if sender.Bills, err = m.billsOf(ctx, snap, toSend); err != nil {
+		return nil, err
+	}
 	done, err := sender.Send(ctx, snap, toSend)
 	for _, d := range done {
 		if d.State == records.MailFailed || d.State == records.MailUnsure {
@@ -163,7 +171,8 @@ func describe(missed []records.Delivery) error {
 			text += fmt.Sprintf(" (and likewise %s)", words.Count(others, "other message"))
 		}
 		if first.State == records.MailUnsure && first.Kind != records.MailLowBalance {
-			text += fmt.Sprintf("; ask, then run `corehours send --quarter %s %s` with --arrived or --resend", first.Quarter, first.Group)
+			command := map[bool]string{false: "send", true: "send --invoices"}[first.Kind == records.MailInvoice]
+			text += fmt.Sprintf("; ask, then run `corehours %s --quarter %s %s` with --arrived or --resend", command, first.Quarter, first.Group)
 		}
 		lines = append(lines, errors.New(text))
 	}

@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -19,14 +20,14 @@ import (
 // Letter is what a message says.
 type Letter struct {
 	Subject, Body string
-	FileName      string // of the workbook, if there is one
-	Workbook      []byte
+	FileName      string // of the workbook or PDF, if there is one
+	File          []byte
 }
 
 // Size is an upper bound on the message as it travels.
 func (l Letter) Size() int64 {
 	const headers = 4096
-	return headers + 3*int64(len(l.Body)) + int64(len(l.Workbook))*78/57 // base64 puts 57 bytes on a line of 78
+	return headers + 3*int64(len(l.Body)) + int64(len(l.File))*78/57 // base64 puts 57 bytes on a line of 78
 }
 
 // Envelope says who a message is from and to.
@@ -46,9 +47,10 @@ func Compose(l Letter, e Envelope) (*mail.Msg, error) {
 	m.SetDateWithValue(e.Date)
 	m.SetGenHeader("Auto-Submitted", "auto-generated") // so that out-of-office replies stay away
 	m.SetBodyString(mail.TypeTextPlain, l.Body)
-	if l.Workbook != nil {
+	if l.File != nil {
 		const xlsx = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-		m.AttachReadSeeker(l.FileName, bytes.NewReader(l.Workbook), mail.WithFileContentType(xlsx))
+		kinds := map[string]mail.ContentType{".xlsx": xlsx, ".pdf": "application/pdf"}
+		m.AttachReadSeeker(l.FileName, bytes.NewReader(l.File), mail.WithFileContentType(kinds[path.Ext(l.FileName)]))
 	}
 	return m, err
 }

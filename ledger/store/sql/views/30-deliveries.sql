@@ -1,7 +1,7 @@
 -- An attempt's second row takes the place of its first.
 create or replace view books.attempts as
 from books.deliveries where since <= books.as_of()
-qualify state <> 'unsure' or coalesce(lead(state) over (partition by kind, quarter, group_name, recipient, pool order by number), 'unsure') = 'unsure';
+qualify state <> 'unsure' or coalesce(lead(state) over (partition by kind, quarter, group_name, recipient, pool, invoice order by number), 'unsure') = 'unsure';
 
 -- deliveries: One row for each attempt to mail a statement or a notice to one address
 -- deliveries.kind: statement, draft or low-balance

@@ -57,3 +57,5 @@ create table books.invoice_lines (
     since integer not null, serial bigint not null, quarter text not null, pool text not null, unit text not null,
     millionths bigint not null, price_micros bigint not null, units bigint not null, coins bigint not null
 );
+
+alter table books.delivery_rows add column invoice text default '';
