@@ -39,10 +39,19 @@ type quarter struct {
 	figures    *figures.Quarter
 	statements []*statement.Statement // by group
 	files      map[string]string      // their names, by group
+	today      map[string]string      // the names that groups have had since
 }
 
 // withQuarter rewinds the snapshot for the time of some work.
 func withQuarter(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, opts Options, forStaff bool, work func(*quarter) error) (err error) {
+	renamed, err := store.NamesTable.Select(ctx, snap.Conn, store.Live)
+	if err != nil {
+		return err
+	}
+	today := map[string]string{}
+	for _, r := range renamed {
+		today[r.Former] = r.Today
+	}
 	if _, err := snap.Rewind(ctx, q); err != nil {
 		return err
 	}
@@ -62,7 +71,7 @@ func withQuarter(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, 
 		}
 		p.Centre = opts.Centre(file)
 	}
-	return work(&quarter{snap: snap, period: p, figures: f, statements: statement.Split(f, p), files: fileNames(f.Groups)})
+	return work(&quarter{snap: snap, period: p, figures: f, statements: statement.Split(f, p), files: fileNames(f.Groups), today: today})
 }
 
 // pick returns those of the groups that are named, in any letter case. No names mean all.
@@ -90,7 +99,7 @@ func (q *quarter) statement(group string) *statement.Statement {
 func Write(ctx context.Context, snap *store.Snapshot, q calendar.Quarter, dir string, opts Options) (paths []string, err error) {
 	forStaff := len(opts.Groups) == 0
 	err = withQuarter(ctx, snap, q, opts, forStaff, func(q *quarter) error {
-		groups, err := pick(q.figures.Groups, opts.Groups)
+		groups, err := pick(q.figures.Groups, q.namesThen(opts.Groups...))
 		if err != nil {
 			return err
 		}
@@ -168,4 +177,16 @@ func save(ctx context.Context, s *statement.Statement, jobs <-chan []figures.Cha
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
+}
+
+// namesThen gives groups the names that they had in the quarter.
+func (q *quarter) namesThen(names ...string) (then []string) {
+	for _, name := range names {
+		found := slices.DeleteFunc(slices.Clone(q.figures.Groups), func(g string) bool { return g != name && q.today[g] != name })
+		if len(found) == 0 {
+			found = []string{name}
+		}
+		then = append(then, found...)
+	}
+	return then
 }

@@ -177,12 +177,12 @@ func (s *sending) letter(ctx context.Context, q *quarter, d records.Delivery) (l
 		l, err = invoiceLetter(s.Bills[slices.IndexFunc(s.Bills, func(b invoice.Bill) bool { return b.Number == d.Invoice })])
 		return l, "", err
 	}
-	st := q.statement(d.Group)
+	st := q.statement(q.namesThen(d.Group)[0])
 	if d.Kind == records.MailLowBalance {
 		l.Subject, l.Body = st.Notice(d.Pool)
 		return l, "", nil
 	}
-	l.FileName = fmt.Sprintf("%s-%s.xlsx", strings.TrimSuffix(q.files[d.Group], ".xlsx"), d.Quarter)
+	l.FileName = fmt.Sprintf("%s-%s.xlsx", strings.TrimSuffix(q.files[st.Group], ".xlsx"), d.Quarter)
 	l.Subject, l.Body = st.Letter(true)
 	if l.File, err = q.workbook(ctx, st, true); err != nil || l.Size() <= s.MaxBytes {
 		return l, "", err

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"corehours/internal/app/deliver"
+	"corehours/internal/output"
 )
 
 func reportCommand(a *app) *cobra.Command {
@@ -19,13 +22,26 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 	}
 	quarter := quarterFlag(cmd, "the quarter (default: the latest that the records reach)")
 	dir := cmd.Flags().String("out", "", "the `DIR` to write to (default: statements/QUARTER beside the site file)")
+	year := cmd.Flags().Int("year", 0, "write one workbook for the director, on the quarters of this `YEAR`")
+	by := cmd.Flags().String("by", "", "with --year, sum the groups by this `LABEL`, such as college")
+	cmd.MarkFlagsMutuallyExclusive("year", "quarter")
 	markOutputs(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, groups []string) error {
+		if *year == 0 && *by != "" || *year != 0 && len(groups) > 0 {
+			return usageError(errors.New("--year is for all groups, and --by needs it"))
+		}
 		snapshot, err := a.snapshot(cmd.Context())
 		if err != nil {
 			return err
 		}
 		defer snapshot.Close()
+		if *year != 0 {
+			path, err := deliver.WriteYear(cmd.Context(), snapshot, a.sitePath, *year, *by, *dir)
+			if err == nil {
+				fmt.Fprintln(a.stdout, "Wrote", output.Text(path))
+			}
+			return err
+		}
 		report := deliver.Report{SiteDir: filepath.Dir(a.sitePath), Quarter: *quarter, Groups: groups, Dir: *dir}
 		return report.Run(cmd.Context(), snapshot, a.stdout, a.stderr)
 	}

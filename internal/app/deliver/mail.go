@@ -65,7 +65,7 @@ func (m Mailer) due(ctx context.Context, snap *store.Snapshot, record *store.DB,
 	if m.To != "" {
 		past = nil
 	}
-	if order.Earlier, err = closedTogether(ctx, snap.DB); err != nil {
+	if order.Earlier, err = ClosedTogether(ctx, snap.DB); err != nil {
 		return nil, err
 	}
 	due, err := audience(m.Site).Due(ctx, snap, order, past, m.Now())

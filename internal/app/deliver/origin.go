@@ -33,9 +33,9 @@ func (o Origin) Store(ctx context.Context, tx *ledger.Tx) error {
 	return err
 }
 
-// closedTogether returns the nightly job's quarters that were closed shortly before the last, as after a long hold-up.
+// ClosedTogether returns the nightly job's quarters that were closed shortly before the last, as after a long hold-up.
 // Older ones are left out, or a site that turns mail on would send years of statements.
-func closedTogether(ctx context.Context, b *store.DB) ([]calendar.Quarter, error) {
+func ClosedTogether(ctx context.Context, b *store.DB) ([]calendar.Quarter, error) {
 	const month = 31 * 24 * 60 * 60
 	origin, err := ReadOrigin(ctx, b)
 	if err != nil || origin.Quarter == 0 {

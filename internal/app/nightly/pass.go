@@ -85,6 +85,7 @@ func (p *pass) stages(ctx context.Context) (err error) {
 	for _, stage := range []func(context.Context) error{
 		p.collect, // and load and price, a window at a time
 		p.close,
+		p.invoice,
 		p.backUp,
 		p.publish,
 		p.report,

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"corehours/internal/app/books"
 	"corehours/internal/app/deliver"
 	"corehours/internal/calendar"
 	"corehours/internal/wholefile"
 	"corehours/internal/words"
+	"corehours/ledger"
 	"corehours/ledger/figures"
 	"corehours/ledger/store"
 	"corehours/reports"
@@ -102,14 +104,45 @@ func (p *pass) writeDraft(ctx context.Context, snap *store.Snapshot, q calendar.
 // send mails the statements that are due, what failed before, and notices.
 func (p *pass) send(ctx context.Context) error {
 	allowed := p.Site.Nightly
-	if !allowed.SendStatements && !allowed.SendNotices {
+	if !allowed.SendStatements && !allowed.SendNotices && !allowed.SendInvoices {
 		return nil
 	}
-	order := reports.Order{NoStatements: !allowed.SendStatements, NoNotices: !allowed.SendNotices}
+	order := reports.Order{NoStatements: !allowed.SendStatements, NoNotices: !allowed.SendNotices, Invoices: allowed.SendInvoices}
 	mailer := deliver.Mailer{Site: p.Site, Now: p.Now, Wait: p.Wait, Warn: p.warn}
 	sent, err := mailer.Send(ctx, order)
 	if p.record.Sent = int64(len(sent)); p.record.Sent > 0 {
 		p.Tell(fmt.Sprintf("Sent %s.", words.Count(p.record.Sent, "message")))
+	}
+	return err
+}
+
+// invoice issues the invoices of the quarters that were closed last, and writes them where they are missing.
+func (p *pass) invoice(ctx context.Context) error {
+	if !p.Site.Nightly.Invoice {
+		return nil
+	}
+	quarters, err := deliver.ClosedTogether(ctx, p.ledger.DB)
+	for _, q := range quarters {
+		if err == nil {
+			err = p.invoiceQuarter(ctx, q)
+		}
+	}
+	return err
+}
+
+func (p *pass) invoiceQuarter(ctx context.Context, q calendar.Quarter) error {
+	var done deliver.Invoiced
+	err := p.change(ctx, func(s *books.Session) (err error) {
+		done, err = deliver.Invoice(ctx, s, p.Site, ledger.BillingPeriod{Quarter: q})
+		return err
+	})
+	dir := p.folder(q, "invoices")
+	if err != nil || !done.Fresh && store.Exists(filepath.Join(dir, "journal.csv")) {
+		return err
+	}
+	paths, err := done.Write(p.Site, dir)
+	if err == nil && len(paths) > 0 {
+		p.Tell(fmt.Sprintf("Wrote %s for %s to %s.", words.Count(len(done.Bills), "invoice"), q, dir))
 	}
 	return err
 }
