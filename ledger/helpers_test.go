@@ -8,6 +8,7 @@ import (
 	"corehours/internal/event"
 	"corehours/internal/site"
 	"corehours/ledger/records"
+	"corehours/ledger/store"
 	"corehours/ledger/store/duck"
 	"corehours/pricing"
 )
@@ -57,7 +58,11 @@ func (f *fixture) reopen() {
 func (f *fixture) policy() Policy {
 	s, err := site.Parse("site", []byte("timezone = 'UTC'\ncurrency = 'EUR'\n[[cluster]]\nname = 'c'\n"+f.text))
 	f.must(err)
-	return Policy{s.Policy.Calendar, s.Text, func(facts event.Facts) (Pricer, error) { return pricing.New(&s.Policy, facts) }}
+	return Policy{
+		Calendar: s.Policy.Calendar,
+		File:     store.SiteFile{Text: s.Text},
+		Pricer:   func(facts event.Facts) (Pricer, error) { return pricing.New(&s.Policy, facts) },
+	}
 }
 
 // change commits work, unless that fails.

@@ -151,18 +151,18 @@ func (m *model) siteText() string {
 	return text
 }
 
-// history applies the same random operations to the model and to a ledger.
-type history struct {
+// modelHistory applies the same random operations to the model and to a ledger.
+type modelHistory struct {
 	*fixture
 	*rand.Rand
 	m *model
 }
 
-func (h *history) group() string { return []string{"a", "b", "c"}[h.IntN(3)] }
+func (h *modelHistory) group() string { return []string{"a", "b", "c"}[h.IntN(3)] }
 
-func (h *history) quarter(n int) calendar.Quarter { return calendar.Quarter(2026*4 + n) }
+func (h *modelHistory) quarter(n int) calendar.Quarter { return calendar.Quarter(2026*4 + n) }
 
-func (h *history) importJobs() {
+func (h *modelHistory) importJobs() {
 	var events []event.Event
 	for range 1 + h.IntN(8) {
 		id := 1 + h.IntN(25)
@@ -181,28 +181,28 @@ func (h *history) importJobs() {
 	}
 }
 
-func (h *history) changePolicy() {
+func (h *modelHistory) changePolicy() {
 	node := h.IntN(3)
 	h.m.owner[node], h.m.ownedOn[node], h.m.factor = []string{"", "a", "b"}[h.IntN(3)], h.IntN(300), float64(h.IntN(4))/2
 	h.text = h.m.siteText()
 	h.load()
 }
 
-func (h *history) upgradeNode() {
+func (h *modelHistory) upgradeNode() {
 	if node, day := h.IntN(3), 1+h.IntN(300); day < h.m.upgraded[node] {
 		h.m.upgraded[node] = day
 		h.load(testNode(fmt.Sprint("n", node), 256, dayTime(day)))
 	}
 }
 
-func (h *history) expect(ok bool, what string, work func(*Tx) error) bool {
+func (h *modelHistory) expect(ok bool, what string, work func(*Tx) error) bool {
 	if err := h.change(work); (err == nil) != ok {
 		h.t.Fatalf("%s: got %v, but the model says success is %t", what, err, ok)
 	}
 	return ok
 }
 
-func (h *history) grantOrTransfer() {
+func (h *modelHistory) grantOrTransfer() {
 	q, from, to, hours := h.IntN(4), h.group(), h.group(), 1+h.IntN(999)
 	if h.expect(!h.m.closed[q], "grant or transfer", func(tx *Tx) error {
 		if from == to {
@@ -217,7 +217,7 @@ func (h *history) grantOrTransfer() {
 	}
 }
 
-func (h *history) refund() {
+func (h *modelHistory) refund() {
 	ids := slices.Sorted(maps.Keys(h.m.jobs))
 	id, hours := ids[h.IntN(len(ids))], float64(h.IntN(2)*(1+h.IntN(3000)))
 	charged, back := h.m.refunded(id)
@@ -248,13 +248,13 @@ func (h *history) refund() {
 	}
 }
 
-func (h *history) closeQuarter() {
+func (h *modelHistory) closeQuarter() {
 	q := h.IntN(3)
-	h.expect(!h.m.closed[q], "close", func(tx *Tx) error { _, err := tx.CloseQuarter(h.t.Context(), h.quarter(q), true); return err })
+	h.expect(!h.m.closed[q], "close", func(tx *Tx) error { _, err := tx.CloseQuarter(h.t.Context(), h.quarter(q), Force); return err })
 	h.m.closed[q] = true
 }
 
-func (h *history) compare(step string) {
+func (h *modelHistory) compare(step string) {
 	h.m.settle()
 	want := maps.Clone(h.m.balances)
 	balances, err := figures.Balances(h.t.Context(), h.DB)
@@ -281,7 +281,7 @@ func TestAgainstAModel(t *testing.T) {
 				posted: map[line]float64{}, balances: map[line]float64{},
 				upgraded: [3]int{999, 999, 999}, owner: [3]string{"a", "b"}, factor: 1, last: 3,
 			}
-			h := &history{newFixture(t, m.siteText()), rand.New(rand.NewPCG(seed, 7)), m}
+			h := &modelHistory{newFixture(t, m.siteText()), rand.New(rand.NewPCG(seed, 7)), m}
 			// Two jobs at the ends of the year make the books span it.
 			m.jobs[98], m.jobs[99] = modelJob{"c", 2, 0, 1, 1, 0, false}, modelJob{"c", 2, 364, 1, 1, 0, false}
 			h.load(testNode("n0", 128, 0), testNode("n1", 128, 0), testNode("n2", 128, 0),

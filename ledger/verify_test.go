@@ -18,7 +18,7 @@ func TestVerifyCatchesATamperedRow(t *testing.T) {
 		f.must(tx.Transfer(t.Context(), "a", "b", q1, event.Owner, event.Hour))
 		_, err := tx.Refund(t.Context(), []store.RunID{1}, Portion{Millionths: 500_000})
 		f.must(err)
-		_, err = tx.CloseQuarter(t.Context(), q1, true)
+		_, err = tx.CloseQuarter(t.Context(), q1, Force)
 		return err
 	}))
 	f.reopen()

@@ -89,7 +89,7 @@ func TestAccountTree(t *testing.T) {
 	p := newPricer(t, "[[group]]\nname = 'College'\naccounts = ['science']\n[[group]]\nname = 'Chem'\naccounts = ['CHEM']", nil,
 		tree("chem", "science"), tree("chem-md", "chem"), tree("physics", "science"), tree("x", "y"), tree("y", "x"))
 	for account, want := range map[string]string{"chem-md": "Chem", "physics": "College", "bio": "bio", "x": "x", "": "(no account)"} {
-		if got := p.Group("c", account); got != want {
+		if got := p.Group("c", account, "", 0); got != want {
 			t.Errorf("%q is paid by %q, want %q", account, got, want)
 		}
 	}
