@@ -67,7 +67,7 @@ func (f *fixture) policy() Policy {
 
 // change commits work, unless that fails.
 func (f *fixture) change(work func(*Tx) error) error {
-	tx, err := f.Begin(f.t.Context(), f.policy(), Change{Time: time.Date(2028, 1, 1, 0, 0, 0, 0, time.UTC), Command: "test"})
+	tx, err := f.Begin(f.t.Context(), f.policy(), Change{Time: time.Date(2028, 1, 1, 0, 0, 0, 0, time.UTC), Command: "test", ReachBack: true})
 	f.must(err)
 	defer tx.Rollback()
 	if err = work(tx); err == nil {

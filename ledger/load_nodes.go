@@ -40,6 +40,7 @@ func (l *loader) storeNodes(ctx context.Context) error {
 		lists[key] = append(lists[key], n)
 	}
 	l.nodes = nil
+	slices.SortStableFunc(order, func(a, b listing) int { return cmp.Compare(cmp.Or(a.dated, l.now), cmp.Or(b.dated, l.now)) })
 	for _, key := range order {
 		h := &history{loader: l, cluster: key.cluster, versions: map[string][]event.Node{}}
 		if err := h.read(ctx); err != nil {

@@ -29,8 +29,17 @@ credit_downtime = true`
 		down := event.Outage{Cluster: "c", Node: name, Kind: event.Down, Start: dayTime(30 * (i + 1))}
 		earlier = append(earlier, down)
 		down.End = down.Start + 86400
-		final = append(final, down, testNode(name, 100, dayTime(1)), testNode(name, 250, dayTime(40*(i+1))),
+		final = append(final, down,
 			event.Association{Cluster: "c", Account: fmt.Sprint("a", i+1), Parent: fmt.Sprint("a", i%2*9)})
+	}
+	// An inventory says something of the nodes that it lacks, so each is loaded whole. n1 is bought late, and n3 retired.
+	var inventories [][]event.Event
+	for i, names := range [][]string{{"n0", "n2", "n3"}, {"n0", "n1", "n2", "n3"}, {"n0", "n1", "n2", "n3"}, {"n0", "n1", "n2"}} {
+		var nodes []event.Event
+		for _, name := range names {
+			nodes = append(nodes, testNode(name, int64(100+50*i), dayTime(1+45*i)))
+		}
+		inventories = append(inventories, nodes)
 	}
 	for i := range 120 {
 		run := testRun(fmt.Sprint(i/2+1), fmt.Sprint("a", r.IntN(5)), []string{"n0", "n[1-2]", "n[0-3]", "n3,gone"}[r.IntN(4)],
@@ -48,7 +57,7 @@ credit_downtime = true`
 			f.dump("from node_utilisation"), f.dump("from node_events"), f.dump("from daily_usage"))
 	}
 	whole := newFixture(t, site)
-	whole.load(final...)
+	whole.load(slices.Concat(final, slices.Concat(inventories...))...)
 	want, entries := books(whole), whole.dump("from books.entries")
 	if counts := whole.load(slices.Concat(earlier, final)...); counts.New+counts.Changed != 0 || !slices.Equal(entries, whole.dump("from books.entries")) {
 		t.Errorf("loading everything again gave %+v, or posted entries", counts)
@@ -57,7 +66,9 @@ credit_downtime = true`
 		events := slices.Concat(final, earlier, final[:60])
 		r.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 		f := newFixture(t, site)
-		for part := range slices.Chunk(events, []int{len(events), 70}[round]) {
+		parts := slices.AppendSeq(slices.Clone(inventories), slices.Chunk(events, []int{len(events), 70}[round]))
+		r.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
+		for _, part := range parts {
 			f.load(part...)
 		}
 		for i, row := range books(f) {

@@ -22,7 +22,7 @@ type Restored struct {
 
 // Restore makes a backup or a snapshot the ledger, and publishes it. The backup is read whole before anything is replaced.
 func Restore(ctx context.Context, opts Options, from string, replace bool) (r Restored, err error) {
-	if r.SiteFile, err = siteFileOf(ctx, from, opts.Simulated); err != nil {
+	if err = checkKind(ctx, from, opts.Simulated); err != nil {
 		return r, err
 	}
 	l := &Ledger{opts: opts, files: store.Files(opts.Dir)}
@@ -37,20 +37,20 @@ func Restore(ctx context.Context, opts Options, from string, replace bool) (r Re
 	if err != nil {
 		return r, errors.Join(err, l.release())
 	}
-	return r, l.Close()
+	r.SiteFile, err = l.SiteFile(ctx)
+	return r, errors.Join(err, l.Close())
 }
 
-func siteFileOf(ctx context.Context, path string, simulated bool) (file store.SiteFile, err error) {
+func checkKind(ctx context.Context, path string, simulated bool) error {
 	backup, found, err := store.OpenCopy(ctx, path, "")
 	if err != nil {
-		return file, fmt.Errorf("%w\nThe books are as they were; try another backup", err)
+		return fmt.Errorf("%w\nThe books are as they were; try another backup", err)
 	}
 	defer backup.Close()
 	if found.Simulated != simulated {
-		return file, fmt.Errorf("%s holds a simulation, which cannot become a real ledger", path)
+		return fmt.Errorf("%s holds a simulation, which cannot become a real ledger", path)
 	}
-	file, err = backup.SiteFile(ctx)
-	return file, badBackup(path, err)
+	return nil
 }
 
 func badBackup(path string, cause error) error {

@@ -33,9 +33,9 @@ func TestVerifyCatchesATamperedRow(t *testing.T) {
 		"update books.entry_rows set amount = 0 where run = 2":                         "job 2 on c: its entries for b in 2026Q1 guest are off from its charge by 20.0000",
 		"update books.entry_rows set amount = 2 * amount where run = 1 and amount > 0": "refund for a in 2026Q1 owner: the entries are off by 9.0000",
 		"update books.entry_rows set amount = 0 where run = 0 and amount < 0":          "the transfer in batch 2 sums to 1.0000",
-		"update books.totals set amount = amount + 1 where kind = 'ownership'":         "ownership for a in 2026Q1 owner",
-		"delete from books.totals where kind = 'transfer'":                             "a lost total",
-		"update books.closed_balances set used = 0":                                    "not the one that the quarter was closed with",
+		"update books.total_rows set amount = amount + 1 where kind = 'ownership'":     "ownership for a in 2026Q1 owner",
+		"delete from books.total_rows where kind = 'transfer'":                         "a lost total",
+		"update books.closed_rows set used = 0":                                        "not the one that the quarter was closed with",
 		"update books.hardware set cores = 12":                                         "differs from the ledger",
 	} {
 		f.must(f.Conn.Exec(t.Context(), "begin; "+tampering))

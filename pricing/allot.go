@@ -6,6 +6,7 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/internal/glob"
 )
 
 // Allot returns everything that is due to groups over a period: awards, carry-over, allocations by ownership and credit for downtime.
@@ -61,7 +62,7 @@ func (p *Pricer) carryTerms(name event.Pool, group string, q calendar.Quarter) P
 		moment = p.policy.Calendar.Span(q).From
 	}
 	for _, pool := range p.policy.Pools {
-		forGroup := len(pool.Groups) == 0 || pool.CarryOver && Matches(pool.Groups, group)
+		forGroup := len(pool.Groups) == 0 || pool.CarryOver && glob.Matches(pool.Groups, group)
 		if pool.Name == name && pool.Span.Holds(moment) && forGroup {
 			return pool
 		}
@@ -133,7 +134,7 @@ func (p *Pricer) ownerRules(cluster string, version *event.Node, t calendar.Time
 	for i := range p.rules {
 		r := &p.rules[i]
 		taken := slices.ContainsFunc(found, func(earlier *rule) bool { return earlier.OwnerPool == r.OwnerPool })
-		if r.OwnerPool != "" && !taken && Matches(r.Clusters, cluster) && r.coversNode(version.Name, version, t) && r.coversGPUs(&whole, version) {
+		if r.OwnerPool != "" && !taken && glob.Matches(r.Clusters, cluster) && r.coversNode(version.Name, version, t) && r.coversGPUs(&whole, version) {
 			found = append(found, r)
 		}
 	}

@@ -3,9 +3,7 @@ package pricing
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/internal/money"
 )
@@ -27,18 +25,6 @@ func newTariff(kept event.Tariff) tariff {
 		t.splits[key] = append(t.splits[key], s)
 	}
 	return t
-}
-
-// PriceAt returns the first of some prices that holds for a group, by any of its names. It has no currency where use is free.
-func PriceAt(prices []event.Price, pool event.Pool, t calendar.Time, names ...string) event.Price {
-	for _, p := range prices {
-		globs := strings.FieldsFunc(p.Groups, func(r rune) bool { return r == '\n' })
-		named := func(name string) bool { return Matches(globs, name) }
-		if p.Pool == pool && p.Span.Holds(t) && slices.ContainsFunc(names, named) {
-			return p
-		}
-	}
-	return event.Price{}
 }
 
 type payerShare struct {
@@ -81,7 +67,7 @@ func (p *Pricer) Costs(kept event.Tariff, uses []event.Use, uncovered []event.Am
 	byPot := map[pot][]*billed{}
 	for i, use := range uses {
 		names := append([]string{use.Group}, formerly[use.Group]...)
-		price := PriceAt(t.prices[pot{quarter: use.Quarter, pool: use.Pool}], use.Pool, use.Span.From, names...)
+		price := event.PriceAt(t.prices[pot{quarter: use.Quarter, pool: use.Pool}], use.Pool, use.Span.From, names...)
 		if price.Code == "" {
 			continue
 		}

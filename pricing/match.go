@@ -1,12 +1,12 @@
 package pricing
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"corehours/internal/calendar"
 	"corehours/internal/event"
+	"corehours/internal/glob"
 	"corehours/pricing/internal/formula"
 )
 
@@ -59,26 +59,18 @@ func (p *Pricer) candidates(run *event.Run, group string) []*rule {
 }
 
 func (r *rule) takes(c runClass) bool {
-	return Matches(r.Clusters, c.cluster) &&
-		Matches(r.Partitions, c.partition) &&
-		Matches(r.QOS, c.qos) &&
-		Matches(r.Accounts, c.account) &&
-		Matches(r.States, string(c.state)) &&
-		Matches(r.Users, c.user) &&
-		Matches(r.Groups, c.group) &&
-		Matches(r.Reservations, c.reservation) && (len(r.Reservations) == 0 || c.reservation != "")
-}
-
-// Matches reports whether a name fits one of some patterns, in any letter case. No pattern at all matches every name.
-func Matches(globs []string, name string) bool {
-	return len(globs) == 0 || slices.ContainsFunc(globs, func(glob string) bool {
-		matched, _ := path.Match(strings.ToLower(glob), strings.ToLower(name))
-		return matched
-	})
+	return glob.Matches(r.Clusters, c.cluster) &&
+		glob.Matches(r.Partitions, c.partition) &&
+		glob.Matches(r.QOS, c.qos) &&
+		glob.Matches(r.Accounts, c.account) &&
+		glob.Matches(r.States, string(c.state)) &&
+		glob.Matches(r.Users, c.user) &&
+		glob.Matches(r.Groups, c.group) &&
+		glob.Matches(r.Reservations, c.reservation) && (len(r.Reservations) == 0 || c.reservation != "")
 }
 
 func matchesOneOf(globs []string, commaList string) bool {
-	return slices.ContainsFunc(strings.Split(commaList, ","), func(name string) bool { return Matches(globs, name) })
+	return slices.ContainsFunc(strings.Split(commaList, ","), func(name string) bool { return glob.Matches(globs, name) })
 }
 
 // coversNode reports whether the rule holds on a node at a time. The version is nil for a node that no inventory has.

@@ -120,9 +120,6 @@ const (
 	WholeNodeFormula = "node_cores"
 )
 
-// DefaultUnit is the unit of a pool for which no rule names another.
-const DefaultUnit = "core-hours"
-
 // CheckFormula says what is wrong with a rule's formula, if anything.
 func CheckFormula(text string, perJob bool) error {
 	parsed, err := formula.Parse(text)
@@ -151,7 +148,7 @@ func (p *Policy) Unit(pool event.Pool) string {
 			return terms.Unit
 		}
 	}
-	return DefaultUnit
+	return event.DefaultUnit
 }
 
 // revision rises with each change to this package that alters a charge, so that ledgers reprice their runs.

@@ -62,7 +62,7 @@ func TestPolicy(t *testing.T) {
 		{"GPUs go where they are", "[[rule]]\ngpus = true", "gpu,n1", event.Resources{CPUs: 2, GPUs: 4}, "general 50 gpus"},
 		{"whole node", "[[rule]]\nwhole_node = true", "n1", small, "general 48 cores"},
 		{"all that is not reserved is the whole node", "", "spec", event.Resources{CPUs: 22}, "general 48 cores"},
-		{"never more than the node", "", "n1", event.Resources{CPUs: 99, MemMiB: 1 << 30}, "general 48 cores"},
+		{"a job larger than its node pays for its CPUs", "", "n1", event.Resources{CPUs: 99, MemMiB: 1 << 30}, "general 198 cores"},
 		{"memory as sold", "[[memory]]\nnodes = 'odd'\nsize = '128G'", "odd", event.Resources{CPUs: 1, MemMiB: 96 << 10}, "general 36 memory"},
 		{"first match wins", "[[rule]]\nstates = 'completed'\nfactor = 0\n[[rule]]\nfactor = 9", "n1", small, "general 0 cores"},
 		{"no match", "[[rule]]\nqos = 'long'\nfactor = 9", "n1", small, "general 4 cores"},

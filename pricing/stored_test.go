@@ -25,13 +25,13 @@ func TestFingerprintIsStoredData(t *testing.T) {
 		}},
 	}
 	for want, policy := range map[string]Policy{
-		"1 UTC d353e248f7e166a7179a175924b6fc2da9f7285c9f3e47fb41846e04fa1c9a0c": {},
-		"1 UTC b6d14b44d9dcfe91afb960ea802b4ad33872c493e260c1ab69c4a1be09008846": full,
+		"2 UTC a4a90989c9d30e403669dce8ac1aec660b809ff5733aa2313cc13c698f5e1cdd": {},
+		"2 UTC 2f21b398e620faabdb4a1c2486d12ac9533af54c8219e2102aa36342f37f7b50": full,
 	} {
 		policy.Calendar.Zone = time.UTC
 		got, err := policy.fingerprint()
 		if err != nil || got != want {
-			t.Errorf("the fingerprint is %q (%v), and was released as %q", got, err, want)
+			t.Errorf("the fingerprint is %q (%v), want %q", got, err, want)
 		}
 	}
 }

@@ -32,7 +32,7 @@ func TestSQLFormats(t *testing.T) {
 	writeFiles(t, "corehours.toml", "timezone = 'America/Denver'\n[[cluster]]\nname = 'kp'", "query.sql", "\ufeff"+query,
 		"jobs.txt", "JobID|User|Account|State|Submit|Start|End|NodeList|AllocTRES|JobName\n1|u|a|COMPLETED|1770019200|1770019200|1770022800|n1|cpu=2|=SUM(A1)\x1b[0m\n")
 	mustRun(t, "ingest", "jobs.txt")
-	if info, _ := os.Stat("usage.duckdb"); info.Mode() != 0o440 {
+	if info, _ := os.Stat("usage.duckdb"); info.Mode() != 0o400 {
 		t.Errorf("the snapshot's mode is %v", info.Mode())
 	}
 	if table := mustRun(t, "sql", query); !regexp.MustCompile(`=SUM\(A1\)\\x1b\[0m +2 +1.25 +2026-02-02 01:00:00 +2026-02-02 +true +\[1, 2\]`).MatchString(table) {

@@ -1,7 +1,11 @@
 package event
 
 import (
+	"slices"
+	"strings"
+
 	"corehours/internal/calendar"
+	"corehours/internal/glob"
 	"corehours/internal/money"
 )
 
@@ -53,3 +57,18 @@ type Tariff struct {
 	Prices []Price
 	Splits []Split
 }
+
+// PriceAt returns the first of some prices that holds for a group, by any of its names. It has no currency where use is free.
+func PriceAt(prices []Price, pool Pool, t calendar.Time, names ...string) Price {
+	for _, p := range prices {
+		globs := strings.FieldsFunc(p.Groups, func(r rune) bool { return r == '\n' })
+		named := func(name string) bool { return glob.Matches(globs, name) }
+		if p.Pool == pool && p.Span.Holds(t) && slices.ContainsFunc(names, named) {
+			return p
+		}
+	}
+	return Price{}
+}
+
+// DefaultUnit is the unit of a pool for which no rule names another.
+const DefaultUnit = "core-hours"

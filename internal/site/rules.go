@@ -106,15 +106,15 @@ func (c *checker) units() {
 	fallsThrough := !slices.ContainsFunc(policy.Rules, func(r pricing.Rule) bool { return !r.Conditional() }) ||
 		slices.ContainsFunc(policy.Rules, func(r pricing.Rule) bool { return r.Pool == "" })
 	for i, r := range policy.Rules {
-		at, unit := place("rule").item(i).key("unit"), cmp.Or(r.Unit, pricing.DefaultUnit)
+		at, unit := place("rule").item(i).key("unit"), cmp.Or(r.Unit, event.DefaultUnit)
 		switch {
-		case r.Pool == "" && unit != pricing.DefaultUnit:
+		case r.Pool == "" && unit != event.DefaultUnit:
 			c.fail(at, fmt.Errorf(`a rule in %s needs a pool to count them in; add a line such as pool = "gpu"`, unit))
 		case r.OwnerPool != "" && (r.OwnerPool == r.Pool || unit != policy.Unit(r.OwnerPool) || isUsual(r.OwnerPool)):
 			c.fail(place("rule").item(i).key("owner_pool"), fmt.Errorf(`owner_pool must be a pool of its own in %s, such as "owner-gpu"`, unit))
 		case r.Pool != "" && unit != policy.Unit(r.Pool):
 			c.fail(at, fmt.Errorf("this rule charges pool %q in %s, and another in %s; give them the same unit", r.Pool, unit, policy.Unit(r.Pool)))
-		case unit != pricing.DefaultUnit && (r.Pool == event.Owner || fallsThrough && (r.Pool == event.General || r.Pool == event.Guest)):
+		case unit != event.DefaultUnit && (r.Pool == event.Owner || fallsThrough && (r.Pool == event.General || r.Pool == event.Guest)):
 			c.fail(at, fmt.Errorf("pool %q also holds core-hours; give this rule's pool another name", r.Pool))
 		}
 	}

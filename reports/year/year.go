@@ -13,7 +13,6 @@ import (
 	"corehours/internal/money"
 	"corehours/internal/words"
 	"corehours/ledger/figures"
-	"corehours/pricing"
 	"corehours/reports/internal/statement"
 	wb "corehours/reports/internal/workbook"
 )
@@ -83,8 +82,8 @@ func (r Report) units() (all []string) {
 	}
 	slices.Sort(all)
 	all = slices.Compact(all)
-	if i := slices.Index(all, pricing.DefaultUnit); i > 0 {
-		all = slices.Insert(slices.Delete(all, i, i+1), 0, pricing.DefaultUnit)
+	if i := slices.Index(all, event.DefaultUnit); i > 0 {
+		all = slices.Insert(slices.Delete(all, i, i+1), 0, event.DefaultUnit)
 	}
 	return all
 }

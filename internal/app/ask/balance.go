@@ -18,7 +18,6 @@ import (
 	"corehours/internal/words"
 	"corehours/ledger/figures"
 	"corehours/ledger/store"
-	"corehours/pricing"
 )
 
 // Balance is the question where groups stand.
@@ -112,7 +111,7 @@ func hours(amount event.Amount) string { return words.Number(amount.Hours(), 1) 
 
 func balanceNote(b figures.Balance) string {
 	var notes []string
-	if b.Unit != pricing.DefaultUnit {
+	if b.Unit != event.DefaultUnit {
 		notes = append(notes, "in "+b.Unit)
 	}
 	if b.Overdrawn() {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"corehours/internal/glob"
 	"corehours/internal/hostlist"
 	"corehours/internal/words"
 	"corehours/ledger"
-	"corehours/pricing"
 )
 
 const shownDoubts = 5
@@ -79,7 +79,7 @@ func (w Writer) checkNodeLists(ctx context.Context, tx *ledger.Tx) error {
 	for _, list := range w.Site.NodeLists {
 		known := map[string]bool{}
 		for _, n := range facts.Nodes {
-			if pricing.Matches(list.Clusters, n.Cluster) {
+			if glob.Matches(list.Clusters, n.Cluster) {
 				known[n.Name] = true
 			}
 		}

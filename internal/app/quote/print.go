@@ -16,7 +16,6 @@ import (
 	"corehours/internal/output"
 	"corehours/internal/slurmvalue"
 	"corehours/internal/words"
-	"corehours/pricing"
 )
 
 const (
@@ -200,7 +199,7 @@ func number(n float64) string {
 }
 
 func amount(n float64, unit string) string {
-	if number(n) == "1" && unit == pricing.DefaultUnit {
+	if number(n) == "1" && unit == event.DefaultUnit {
 		unit = strings.TrimSuffix(unit, "s")
 	}
 	return number(n) + " " + unit

@@ -8,9 +8,9 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"corehours/internal/app/simulation"
+	"corehours/internal/event"
 	"corehours/internal/output"
 	"corehours/internal/words"
-	"corehours/pricing"
 	"corehours/reports"
 )
 
@@ -36,7 +36,7 @@ func Print(w io.Writer, a reports.WhatIf) error {
 		groups = append(groups, append(row, cells(g.Preemptions, whole)...))
 	}
 	for _, p := range a.Pools {
-		if p.Unit != pricing.DefaultUnit {
+		if p.Unit != event.DefaultUnit {
 			p.Pool += " (" + p.Unit + ")"
 		}
 		pools = append(pools, append(append([]string{p.Group, p.Pool}, cells(p.Charge, whole)...), cells(p.Balance, whole)...))

@@ -7,7 +7,6 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/event"
 	"corehours/ledger/figures"
-	"corehours/pricing"
 )
 
 // Pool is where the group stands in one pool.
@@ -73,7 +72,7 @@ func (s *Statement) gatherPools(all []event.PoolTerms, prices []event.Price) {
 	}
 	slices.SortFunc(s.Pools, func(a, b *Pool) int { return ComparePools(a.Pool, b.Pool) })
 	for _, p := range s.Pools {
-		p.price = pricing.PriceAt(prices, p.Pool, s.Days[len(s.Days)-1].From, s.Group)
+		p.price = event.PriceAt(prices, p.Pool, s.Days[len(s.Days)-1].From, s.Group)
 		if p.Limited() {
 			s.project(p)
 		}

@@ -1,5 +1,5 @@
 -- The parameters are the quarter, and the group and time at which the page starts and ends.
-select group_name, c.cluster, c.job_id, job_name, c.user_name, c.account, partition, c.state, node_list, pool, driver, rule, unknown_size,
+select group_name, c.cluster, c.job_id, job_name, c.user_name, c.account, c.partition, c.state, node_list, pool, driver, rule, unknown_size,
     greatest(start, submit) < q.from_time or c.until_time = q.until_time and finish > q.until_time,
     c.from_time, c.until_time, nodes, r.cpus, mem_mib, r.gpus, amount, millis, node_cores, cores, memory
 from books.charges c join books.runs r using (run), (from books.quarter_spans where quarter = $1) q
