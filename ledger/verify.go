@@ -14,6 +14,7 @@ import (
 // Verdict is what Verify found.
 type Verdict struct {
 	Runs, Entries, ClosedQuarters int64
+	Outdated                      int64    // runs that an older release priced otherwise; the next change corrects them
 	Faults                        []string // the first of each kind
 }
 
@@ -47,8 +48,16 @@ func verify(ctx context.Context, b *store.DB, policy Policy) (v Verdict, err err
 	if err != nil {
 		return v, err
 	}
+	last, err := b.LastBatch(ctx)
+	if err != nil {
+		return v, err
+	}
+	upgraded := revisionOf(last.Fingerprint) < revisionOf(pricer.Fingerprint())
 	err = eachBill(ctx, b, pricer, "true", func(run *store.RunRow, bill *event.Bill, differs bool) {
-		if v.Runs++; differs && len(v.Faults) < faultsOfEachKind {
+		v.Runs++
+		if differs && upgraded {
+			v.Outdated++
+		} else if differs && len(v.Faults) < faultsOfEachKind {
 			var due event.Amount
 			for _, c := range bill.Charges {
 				due += c.Amount

@@ -21,7 +21,7 @@ func demoCommand(a *app) *cobra.Command {
 		GroupID: groupStart,
 		Short:   "Build an example site and run the whole pipeline on it",
 		Long: `Writes an example site into DIR (default corehours-demo), schedules a quarter of seeded jobs on it,
-loads the export that Slurm would give, and writes the statements. It needs no Slurm and no network.
+loads the export that Slurm would give, and writes statements and invoices. It needs no Slurm and no network.
 It overwrites no file that it did not write, and can be run again.`,
 		Example: "  corehours demo\n  corehours demo /tmp/example",
 		Args:    cobra.MaximumNArgs(1),
@@ -49,6 +49,7 @@ func (a *app) demo(ctx context.Context, dir string) error {
 	}{
 		{io.Discard, []string{"ingest", "--", in(demo.JobsFile), in(demo.OutagesFile)}},
 		{io.Discard, []string{"report", "--quarter", demo.Quarter, "--out=" + in("statements")}},
+		{io.Discard, []string{"invoice", "--month", demo.FirstMonth, "--out=" + in("invoices")}},
 		{a.stdout, []string{"balance", "--quarter", demo.Quarter}},
 	} {
 		inner := &app{stdin: a.stdin, stdout: stage.stdout, stderr: a.stderr, now: a.now}
@@ -56,7 +57,7 @@ func (a *app) demo(ctx context.Context, dir string) error {
 			return fmt.Errorf("the demo stopped at `corehours %s`", strings.Join(stage.args, " "))
 		}
 	}
-	_, err = fmt.Fprintf(a.stdout, demoNext, output.Text(in("statements")), output.Text(dir), example.MemoryJob)
+	_, err = fmt.Fprintf(a.stdout, demoNext, output.Text(in("statements")), output.Text(in("invoices")), output.Text(dir), example.MemoryJob)
 	return err
 }
 
@@ -64,7 +65,8 @@ const demoNext = `
 genomics is overdrawn, which is no error: it pairs jobs that take a node's memory with jobs that take its cores,
 and each pays for the larger fraction.
 
-Each group's workbook is in %s. Next, in %s, try:
+Each group's workbook is in %s, and January's invoices are in %s.
+Next, in %s, try:
 
   corehours explain %s
   corehours sql "select user_name, round(sum(core_hours)) as used from charges group by all order by used desc limit 5"

@@ -13,7 +13,7 @@ import (
 
 // vocabulary is what every package may import. Each word imports only those before it.
 var vocabulary = []string{
-	"internal/calendar", "internal/hostlist", "internal/slurmvalue", "internal/textfile", "internal/wholefile",
+	"internal/calendar", "internal/glob", "internal/hostlist", "internal/slurmvalue", "internal/textfile", "internal/wholefile",
 	"internal/sheet", "internal/money", "internal/event", "internal/words",
 }
 

@@ -40,6 +40,21 @@ func TestReleasedLedgersOpenWhole(t *testing.T) {
 			ask()
 			mustRun(t, "verify")
 			mustRun(t, "report", "--quarter", "2026Q1")
+
+			// The first change prices by today's rules, and leaves what closed quarters were billed.
+			closed := func() string {
+				return mustRun(t, "sql", "--format", "csv", "from balances where closed order by all") +
+					mustRun(t, "sql", "--format", "csv", "from costs where quarter in (select quarter from balances where closed) order by all")
+			}
+			before := closed()
+			written, err := os.ReadFile("corehours.toml")
+			noError(t, err)
+			writeFiles(t, "corehours.toml", strings.ReplaceAll(string(written), "slurm_conf =", "# slurm_conf ="))
+			mustRun(t, "reprice")
+			mustRun(t, "verify")
+			if after := closed(); after != before {
+				t.Errorf("closed quarters show\n%s\nand showed\n%s", after, before)
+			}
 		})
 	}
 }

@@ -201,6 +201,7 @@ func TestStatements(t *testing.T) {
 			`nodes = "kp002"`, `nodes = "kp[004-005]"`, `formula = "gpus"`, `formula = "2 * gpus"`, `name = "../up"`, `name = "down"`)
 		rewrite(t, "slurm.conf", "RealMemory=131072", "RealMemory=200000")
 		rewrite(t, "events.txt", "kp003", "kp001")
+		mustRun(t, "reprice")
 		mustRun(t, "ingest", "--as-of", "2026-01-15", "slurm.conf", "events.txt")
 		mustRun(t, "refund", "1", "--reason", "goodwill")
 		mustRun(t, "report", "--quarter", "2026Q1", "--out", "again")

@@ -23,6 +23,10 @@ func (c Clerk) Verify(ctx context.Context) error {
 		return errors.New("the books do not agree with their events. If corehours was just upgraded, run `corehours reprice`; " +
 			"otherwise they were changed from outside, so go back to a backup with `corehours restore`")
 	}
+	if verdict.Outdated > 0 {
+		c.say(fmt.Sprintf("An earlier release priced %s otherwise than this one does. `corehours reprice --dry-run` shows the corrections to come.",
+			words.Count(verdict.Outdated, "run")))
+	}
 	c.say(fmt.Sprintf("The books hold: %s, %s and %s agree with the events.", words.Count(verdict.Runs, "run"),
 		words.Count(verdict.Entries, "posting"), words.Count(verdict.ClosedQuarters, "closed quarter")))
 	return nil

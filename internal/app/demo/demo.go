@@ -132,6 +132,15 @@ func history(ctx context.Context, dir string) (files map[string][]byte, example 
 	if _, err := simulation.Run(ctx, submissions); err != nil {
 		return nil, example, err
 	}
+	// A quarter closes only when the records reach its end. This job, given up at midnight, shows that they do.
+	last, id := jobs[len(jobs)-1], strconv.Itoa(firstID+len(jobs))
+	err = simulation.Events(&event.Run{
+		Cluster: s.Clusters[0].Name, JobID: id, JobIDRaw: id, User: last.User, Account: last.Account, Name: last.Name,
+		State: event.Cancelled, Submit: span.Until - 60, End: span.Until,
+	})
+	if err != nil {
+		return nil, example, err
+	}
 	example = Example{len(jobs), jobs[slices.IndexFunc(jobs, func(j job) bool { return j.Name == "assemble" })].ID}
 	table, err := jobTable(jobs, zone)
 	return map[string][]byte{JobsFile: sacct.Bytes(), OutagesFile: eventTable(simulation.Outages, zone), "workload.csv": table}, example, err
@@ -158,3 +167,6 @@ func eventTable(outages []event.Outage, zone *time.Location) []byte {
 	}
 	return text
 }
+
+// FirstMonth is that of the quarter, which the example invoices.
+const FirstMonth = "2026-01"

@@ -127,7 +127,7 @@ func TestAFailedCommandLeavesNoGap(t *testing.T) {
 	_, err = c.job().Run(t.Context())
 	wantFailure(t, err, "sacctmgr failed")
 	if c.wantCovered(t, "2026-01-01", "2026-04-02"); !c.has(t, "1") || !c.has(t, "2") {
-		t.Error("a job is missing")
+		t.Errorf("job 1 is there: %v; job 2: %v", c.has(t, "1"), c.has(t, "2"))
 	}
 }
 
