@@ -14,12 +14,15 @@ import (
 	"corehours/ingest/internal/source"
 	"corehours/ingest/internal/table"
 	"corehours/ingest/internal/workbook"
+	"corehours/ingest/jobcomp"
 	"corehours/ingest/sacct"
 	"corehours/ingest/sacctjson"
 	"corehours/ingest/sacctmgr"
 	"corehours/ingest/sacctwrite"
 	"corehours/ingest/scontrol"
+	"corehours/ingest/showjob"
 	"corehours/ingest/slurmconf"
+	"corehours/internal/calendar"
 	"corehours/internal/event"
 )
 
@@ -27,6 +30,7 @@ import (
 type Options struct {
 	Columns []string       // of a sacct table without a header, as given to sacct's -o
 	Zone    *time.Location // of times printed without an offset; UTC if nil
+	Now     calendar.Time  // a job that ends later is set aside; zero for no such check
 }
 
 // Summary tells what a file was, and what there is to say beside its events. Its messages do not name the file.
@@ -41,7 +45,7 @@ type Summary struct {
 // Read sends the events of one file to a sink. The file may be compressed with gzip, zstd, bzip2 or xz.
 // A row that cannot be read becomes an event.Reject. An error names the file and refuses all of it, with any events already sent.
 func Read(name string, r io.Reader, opts Options, to event.Sink) (Summary, error) {
-	f := file{Source: source.Source{Name: name, Zone: opts.Zone, Emit: to}, columns: opts.Columns}
+	f := file{Source: source.Source{Name: name, Zone: opts.Zone, Now: opts.Now, Emit: to}, columns: opts.Columns}
 	if f.Zone == nil {
 		f.Zone = time.UTC
 	}
@@ -82,6 +86,15 @@ func (f *file) readText(text *bufio.Reader) error {
 		case sacctjson.Recognise(head):
 			f.format = "sacct JSON"
 			return sacctjson.Read(&f.Source, head, text)
+		case jobcomp.Recognise(head):
+			f.format = "job completion log"
+			return jobcomp.Read(&f.Source, source.Split(text))
+		case showjob.Recognise(head):
+			f.format = "scontrol jobs"
+			return showjob.ReadDetails(&f.Source, text)
+		case scontrol.RecogniseConfig(head):
+			f.format = "scontrol config"
+			return scontrol.ReadConfig(&f.Source, source.Split(text))
 		case scontrol.Recognise(head):
 			f.format = "scontrol nodes"
 			return scontrol.Read(&f.Source, text)
@@ -126,6 +139,9 @@ func (f *file) readTable(lines *source.Lines) (bool, error) {
 	switch {
 	case layout != nil && (len(f.columns) == 0 || !table.HasRows(opening[:above])):
 		f.format, f.simulated = "sacct table", opening[above]+"\n" == sacctwrite.Header
+		if f.simulated {
+			f.Now = 0
+		}
 		return true, sacct.Read(&f.Source, lines, layout, above)
 	case len(f.columns) > 0 && strings.TrimSpace(strings.Join(opening, "")) != "":
 		f.format = "sacct table"

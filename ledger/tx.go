@@ -205,3 +205,6 @@ func (t *Tx) Rollback() { t.ledger.rollback() }
 
 // Batch is the number of this change.
 func (t *Tx) Batch() int64 { return t.batch }
+
+// Now is the time of the change.
+func (t *Tx) Now() calendar.Time { return t.now }

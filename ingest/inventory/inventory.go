@@ -32,11 +32,30 @@ func Event(clusterName string, n *cluster.Node) event.Node {
 		Name:    source.Clean(n.Name),
 		Hardware: event.Hardware{
 			Cores: int64(n.Cores()), CPUs: int64(n.UsableCPUs()), MemMiB: max(1, n.UsableMiB()), GPUs: int64(n.GPUCount()),
+			Shards: n.Shards, MPS: n.MPS, ThreadsPerCPU: threadsPerCPU(n),
 		},
 		Weight:   int64(n.Weight),
 		Features: set(n.Features),
 		GPUType:  set(types),
+		Presence: presence(n),
 	}
+}
+
+func threadsPerCPU(n *cluster.Node) int64 {
+	if n.ThreadsPerCore > 1 && n.CPUs == n.Cores() {
+		return int64(n.ThreadsPerCore)
+	}
+	return 0
+}
+
+func presence(n *cluster.Node) event.Presence {
+	switch {
+	case n.Future:
+		return event.Future
+	case n.Cloud:
+		return event.Cloud
+	}
+	return event.Normal
 }
 
 func set(words []string) string {

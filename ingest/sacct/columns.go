@@ -13,6 +13,7 @@ type columns struct {
 	id, rawID, cluster, state                int
 	user, account, partition, qos            int
 	name, reservation, constraints, restarts int
+	unixGroup, wckey                         int
 
 	submit, eligible, start, end   int
 	elapsed, elapsedRaw, suspended int
@@ -28,8 +29,9 @@ func locate(l *table.Layout) columns {
 	at := l.Index
 	return columns{
 		id: at("jobid", "jobidraw"), rawID: at("jobidraw"), cluster: at("cluster"), state: at("state"),
-		user: at("user", "uid"), account: at("account"), partition: at("partition"), qos: at("qos"),
+		user: at("user", "uid"), account: at("account", "group"), partition: at("partition"), qos: at("qos"),
 		name: at("jobname"), reservation: at("reservation"), constraints: at("constraints"), restarts: at("restarts"),
+		unixGroup: at("group"), wckey: at("wckey"),
 		submit: at("submit"), eligible: at("eligible"), start: at("start"), end: at("end"),
 		elapsed: at("elapsed"), elapsedRaw: at("elapsedraw"), suspended: at("suspended"),
 		limit: at("timelimit"), limitRaw: at("timelimitraw"), cpuTimeRaw: at("cputimeraw"),

@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,6 +19,8 @@ func (r *reader) decode(row *table.Row) error {
 	run.Cluster, run.User, run.Account = row.Cell(at.cluster), row.Cell(at.user), row.Cell(at.account)
 	run.Partition, run.QOS, run.NodeList = row.Cell(at.partition), row.Cell(at.qos), row.Cell(at.nodeList)
 	run.Reservation, run.Constraints = row.Cell(at.reservation), row.Cell(at.constraints)
+	run.Account = cmp.Or(run.Account, row.Cell(at.unixGroup))
+	run.WCKey = strings.TrimPrefix(row.Cell(at.wckey), "*") // the star marks a key that was given by default
 	if at.name >= 0 {
 		run.Name = row.Cells[at.name]
 	}

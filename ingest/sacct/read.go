@@ -145,11 +145,19 @@ func (r *reader) step(row *table.Row, job string) {
 		return
 	}
 	used := r.measured(row)
-	if used.Tasks == 0 && strings.HasSuffix(row.Cell(r.at.id), ".batch") {
+	_, used.Name, _ = strings.Cut(row.Cell(r.at.id), ".")
+	if used.Tasks == 0 && used.Name == runs.BatchStep {
 		used.Tasks = 1 // the script is one task, whatever it starts
 	}
+	resized := r.record.Run.State == event.Resizing
+	if resized || used.Name == runs.BatchStep && r.record.Run.Allocated.Nodes > 1 {
+		var held field.Tally
+		if held.Add(row.Cell(r.at.allocTRES)) == nil {
+			used.NodeList, used.Held = row.Cell(r.at.nodeList), held.Total()
+		}
+	}
 	// A step's times only sharpen its run's, so those that cannot be read count as unknown.
-	if used.MaxRSSKiB > 0 {
+	if used.MaxRSSKiB > 0 || resized {
 		start, _ := r.clock.Read(row.Cell(r.at.start))
 		end, _ := r.clock.Read(row.Cell(r.at.end))
 		used.Start, used.End = start.Early, end.Late

@@ -1,6 +1,7 @@
 package sacct
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,8 +18,9 @@ func (r *reader) decodeResources(row *table.Row) error {
 	if err := got.Add(allocated); err != nil {
 		return fmt.Errorf("AllocTRES: %w", err)
 	}
-	if run.Allocated = got.Total(); got.MemRounded {
-		run.Unsure |= event.MemRounded
+	got.Allot(run)
+	if got.Unnamed {
+		r.src.Warnings.At(row.Line, "AllocTRES gives a resource by its number; if that is a GPU, it is not charged. Export with sacct, which prints names")
 	}
 	if requested == allocated && requested != "" {
 		run.Requested = run.Allocated
@@ -31,6 +33,7 @@ func (r *reader) decodeResources(row *table.Row) error {
 	if gres := row.Cell(r.at.allocGRES); gres != "" && run.Allocated.GPUs == 0 {
 		for _, gpus := range field.GPUs(gres) {
 			run.Allocated.GPUs += int64(gpus.Count)
+			run.GPUType = cmp.Or(run.GPUType, gpus.Type)
 		}
 	}
 	if run.Allocated.CPUs == 0 {

@@ -1,6 +1,7 @@
 package sacctjson
 
 import (
+	"cmp"
 	"errors"
 	"math/big"
 	"strings"
@@ -23,7 +24,9 @@ type job struct {
 		ID   number
 		Name name
 	}
-	State struct{ Current text }
+	Group text
+	WCKey struct{ WCKey text }
+	State struct{ Current state }
 	Array struct {
 		JobID  number `json:"job_id"`
 		TaskID number `json:"task_id"`
@@ -56,6 +59,10 @@ func (j *job) member(key string) any {
 		return &j.User
 	case "partition":
 		return &j.Partition
+	case "group":
+		return &j.Group
+	case "wckey":
+		return &j.WCKey
 	case "qos":
 		return &j.QOS
 	case "name":
@@ -88,13 +95,18 @@ type step struct {
 		Start, End, Suspended number
 	}
 	Tasks struct{ Count number }
-	// What sacct's table calls TRESUsageInMax.
-	TRES struct{ Requested struct{ Max []resource } }
+	Step  struct{ Name text }
+	Nodes struct{ Range text }
+	TRES  struct {
+		Requested struct{ Max []resource } // what sacct's table calls TRESUsageInMax
+		Allocated []resource
+	}
 }
 
 func (s *step) measured() runs.Step {
 	used := runs.Step{CPUMillis: s.Time.Total.millis(), Tasks: s.Tasks.Count.value, Suspended: calendar.Seconds(s.Time.Suspended.value)}
 	used.Start, used.End = calendar.Time(s.Time.Start.value), calendar.Time(s.Time.End.value)
+	used.Name, used.NodeList, used.Held = string(s.Step.Name), string(s.Nodes.Range), tally(s.TRES.Allocated).Total()
 	for _, r := range s.TRES.Requested.Max {
 		if r.Type == "mem" {
 			used.MaxRSSKiB = (r.Count.value + 512) / 1024
@@ -112,35 +124,32 @@ type resource struct {
 	Count      number
 }
 
-func total(list []resource) event.Resources {
-	var tally field.Tally
+func tally(list []resource) *field.Tally {
+	var t field.Tally
 	for _, r := range list {
 		name := string(r.Type)
 		if r.Name != "" {
 			name += "/" + string(r.Name)
 		}
-		if name == "mem" {
-			tally.MemMiB = r.Count.value
-		} else if counter := tally.Counter(name); counter != nil {
-			*counter = min(*counter+r.Count.value, 1<<60)
-		}
+		t.Count(name, r.Count.value)
 	}
-	return tally.Total()
+	return &t
 }
 
 func (j *job) record() (*runs.Record, error) {
 	r := &runs.Record{
 		Run: event.Run{
 			Cluster: j.Cluster.or(j.Association.Cluster), JobID: j.displayID(), JobIDRaw: j.ID.String(), State: event.State(j.State.Current),
-			Account: j.Account.or(j.Association.Account), User: j.User.or(j.Association.User),
+			Account: cmp.Or(j.Account.or(j.Association.Account), string(j.Group)), User: j.User.or(j.Association.User),
 			Partition: string(j.Partition), QOS: string(j.QOS), Name: string(j.Name),
 			Reservation: string(j.Reservation.Name), Constraints: string(j.Constraints), NodeList: string(j.Nodes),
-			Allocated: total(j.TRES.Allocated), Requested: total(j.TRES.Requested), CPUMillis: j.Time.Total.millis(),
+			WCKey: strings.TrimPrefix(string(j.WCKey.WCKey), "*"), Requested: tally(j.TRES.Requested).Total(), CPUMillis: j.Time.Total.millis(),
 		},
 		Submit: field.Exactly(j.Time.Submission.value), Eligible: field.Exactly(j.Time.Eligible.value),
 		Start: field.Exactly(j.Time.Start.value), End: field.Exactly(j.Time.End.value),
 		Elapsed: j.Time.Elapsed.seconds(), Suspended: j.Time.Suspended.seconds(), Restarted: j.Restarts.value > 0,
 	}
+	tally(j.TRES.Allocated).Allot(&r.Run)
 	if minutes := j.Time.Limit.value; minutes < 1<<31/60 {
 		r.Run.TimeLimit = calendar.Seconds(minutes * 60)
 	}

@@ -3,6 +3,7 @@ package sacctjson
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ func (n *number) UnmarshalJSON(data []byte) error {
 		data = wrapped.Number
 	}
 	spelled := strings.Trim(string(data), `"`)
-	if spelled == "null" {
+	if spelled == "null" || spelled == "Infinity" || spelled == "NaN" {
 		return nil
 	}
 	value, err := strconv.ParseFloat(spelled, 64)
@@ -53,7 +54,28 @@ func (n number) seconds() calendar.Seconds {
 	return calendar.Seconds(n.value)
 }
 
-// text is a string, or the first of a list of them as a state is from Slurm 23.11.
+// state is a word or, from Slurm 23.11, a base word and flags. A run that was requeued or resized is stored
+// with the flag alone, which reads as PENDING with that flag; sacct's table lets the flag win.
+type state text
+
+func (s *state) UnmarshalJSON(data []byte) error {
+	var words []state
+	if data[0] != '[' {
+		return (*text)(s).UnmarshalJSON(data)
+	}
+	if err := json.Unmarshal(data, &words); err != nil || len(words) == 0 {
+		return err
+	}
+	*s = words[0]
+	for _, flag := range words[1:] {
+		if slices.Contains([]state{"REQUEUED", "RESIZING", "REVOKED", "SPECIAL_EXIT", "REQUEUE_HOLD", "REQUEUE_FED"}, flag) {
+			*s = flag
+		}
+	}
+	return nil
+}
+
+// text is a string, or the first of a list of them.
 type text string
 
 func (t *text) UnmarshalJSON(data []byte) error {

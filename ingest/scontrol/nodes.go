@@ -127,7 +127,8 @@ func (v *values) node() cluster.Node {
 		Name: v.Get("NodeName"), CPUs: v.number("CPUTot", 1), Weight: v.number("Weight", 1),
 		Sockets: v.number("Sockets", 1), CoresPerSocket: v.number("CoresPerSocket", 1), ThreadsPerCore: v.number("ThreadsPerCore", 1),
 		MemoryMiB: int64(v.number("RealMemory", 1)), ReservedMiB: int64(v.number("MemSpecLimit", 0)),
-		GPUs: field.GPUs(v.Get("Gres")),
+		GPUs: field.GPUs(v.Get("Gres")), Shards: field.Count(v.Get("Gres"), "shard"), MPS: field.Count(v.Get("Gres"), "mps"),
+		Future: strings.Contains(v.Get("State"), "FUTURE"), Cloud: strings.Contains(v.Get("State"), "CLOUD"),
 	}
 	if features := v.Get("AvailableFeatures") + v.Get("Features"); features != "" {
 		n.Features = strings.Split(features, ",")

@@ -50,15 +50,7 @@ type reader struct {
 
 func (r *reader) job(record keyvalue.Record) (line int, err error) {
 	r.jobs++
-	state := ""
-	for i, pair := range record {
-		// A job's name comes before its state and may imitate it, so take the state that a Reason follows.
-		if pair.Key == "JobState" && (state == "" || i+1 < len(record) && record[i+1].Key == "Reason") {
-			state = pair.Value
-		} else if pair.Key == "NodeList" && state != "" {
-			break
-		}
-	}
+	state := stateOf(record)
 	switch state {
 	case "":
 		return record[0].Line, errors.New("its record is cut short; " + howToSave)
@@ -76,7 +68,7 @@ func (r *reader) job(record keyvalue.Record) (line int, err error) {
 		}
 	}
 	if len(r.holdings) == before {
-		return record[0].Line, errors.New("it has no CPU_IDs, which scontrol prints only with -d; " + howToSave)
+		return record[0].Line, errNoDetail
 	}
 	return 0, nil
 }
@@ -130,3 +122,18 @@ func addGPUs(h *cluster.Holding, gres string) error {
 	}
 	return nil
 }
+
+func stateOf(record keyvalue.Record) string {
+	state := ""
+	for i, pair := range record {
+		// A job's name comes before its state and may imitate it, so take the state that a Reason follows.
+		if pair.Key == "JobState" && (state == "" || i+1 < len(record) && record[i+1].Key == "Reason") {
+			state = pair.Value
+		} else if pair.Key == "NodeList" && state != "" {
+			break
+		}
+	}
+	return state
+}
+
+var errNoDetail = errors.New("it has no CPU_IDs, which scontrol prints only with -d; " + howToSave)

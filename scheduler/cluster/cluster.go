@@ -46,7 +46,9 @@ type Node struct {
 	ReservedCPUIDs []int // CpuSpecList, where the site names them
 	ReservedMiB    int64 // kept for the system: MemSpecLimit
 	GPUs           []GPUs
-	Weight         int // lighter nodes are used first
+	Shards, MPS    int64 // parts of its GPUs, as gres/shard and gres/mps
+	Future, Cloud  bool  // it is only planned, or is there only while it runs jobs
+	Weight         int   // lighter nodes are used first
 	Features       []string
 	State          NodeState // Idle, Drain or Down, as configured
 }

@@ -2,6 +2,7 @@ package field
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"corehours/internal/event"
@@ -13,23 +14,56 @@ import (
 type Tally struct {
 	event.Resources
 	MemRounded bool
+	Unnamed    bool // some resource is given by a number that only slurmdbd can name
 
 	plainGPUs, typedGPUs int64
+	billing, shards, mps int64
+	gpuTypes             []string
 }
 
-// Counter returns where a resource other than memory is counted, or nil for one that no bill needs.
-func (t *Tally) Counter(name string) *int64 {
-	switch {
-	case name == "cpu":
+// Count adds some of a resource. Memory is in MiB.
+func (t *Tally) Count(name string, n int64) {
+	if counter := t.counter(name); counter != nil {
+		*counter = min(*counter+n, 1<<60)
+	}
+	if kind, typed := strings.CutPrefix(name, "gres/gpu:"); typed && n > 0 {
+		t.gpuTypes = append(t.gpuTypes, kind)
+	}
+}
+
+// counter returns where a resource is counted, or nil for one that no bill needs.
+func (t *Tally) counter(name string) *int64 {
+	switch name {
+	case "cpu":
 		return &t.CPUs
-	case name == "node":
+	case "mem":
+		return &t.MemMiB
+	case "node":
 		return &t.Nodes
-	case name == "gres/gpu":
+	case "billing":
+		return &t.billing
+	case "gres/gpu":
 		return &t.plainGPUs
-	case strings.HasPrefix(name, "gres/gpu:"):
+	case "gres/shard":
+		return &t.shards
+	case "gres/mps":
+		return &t.mps
+	}
+	if strings.HasPrefix(name, "gres/gpu:") {
 		return &t.typedGPUs
 	}
 	return nil
+}
+
+// Allot gives a run what was counted, as its allocation.
+func (t *Tally) Allot(run *event.Run) {
+	run.Allocated = t.Total()
+	run.Billing, run.Shards, run.MPS = t.billing, t.shards, t.mps
+	slices.Sort(t.gpuTypes)
+	run.GPUType = strings.Join(slices.Compact(t.gpuTypes), ",")
+	if t.MemRounded {
+		run.Unsure |= event.MemRounded
+	}
 }
 
 // Total returns what was counted.
@@ -59,15 +93,15 @@ func (t *Tally) Add(list string) error {
 }
 
 func (t *Tally) addOne(name, value string) (err error) {
-	if name == "billing" {
-		return nil
+	if id, numbered := Digits(name); numbered {
+		name = fixedIDs[id]
+		t.Unnamed = t.Unnamed || id > firstSiteID
 	}
 	if name == "mem" {
 		t.MemMiB, t.MemRounded, err = Memory(value)
 		return err
 	}
-	counter := t.Counter(name)
-	if counter == nil {
+	if t.counter(name) == nil {
 		// Slurm never writes these, but a name that is misread here would be a charge lost in silence.
 		if tidy := strings.ToLower(strings.TrimSpace(name)); tidy != name {
 			return t.addOne(tidy, strings.TrimSpace(value))
@@ -75,8 +109,31 @@ func (t *Tally) addOne(name, value string) (err error) {
 		return nil
 	}
 	n, err := Whole(value)
-	*counter += n
+	if err != nil && name == "billing" {
+		return nil // a weight on memory makes it too large to print whole; few sites charge it
+	}
+	t.Count(name, n)
 	return err
+}
+
+// fixedIDs are the numbers that every slurmdbd gives to these resources. A site's own are numbered from firstSiteID.
+var fixedIDs = map[int64]string{1: "cpu", 2: "mem", 4: "node", 5: "billing"}
+
+const firstSiteID = 1000
+
+// gpuID is the number under which Slurm stores "gpu", and which sacct prints where it cannot look the name up.
+const gpuID = "7696487"
+
+// Count sums one generic resource in a list such as gpu:2,shard:a100:8(S:0).
+func Count(list, name string) (total int64) {
+	for entry := range strings.SplitSeq(list, ",") {
+		entry, _, _ = strings.Cut(entry, "(")
+		if parts := strings.Split(entry, ":"); strings.EqualFold(parts[0], name) {
+			n, _ := Whole(parts[len(parts)-1])
+			total += n
+		}
+	}
+	return total
 }
 
 // Memory reads a size in MiB. Decimals mean that sacct may have rounded it.
@@ -97,7 +154,7 @@ func GPUs(list string) (found []cluster.GPUs) {
 	for entry := range strings.SplitSeq(list, ",") {
 		entry, _, _ = strings.Cut(entry, "(")
 		parts := strings.Split(entry, ":")
-		if !strings.EqualFold(parts[0], "gpu") {
+		if !strings.EqualFold(parts[0], "gpu") && parts[0] != gpuID {
 			continue
 		}
 		gpus := cluster.GPUs{Count: 1}

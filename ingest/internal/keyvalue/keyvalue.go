@@ -68,6 +68,9 @@ func Records(r io.Reader, first string) iter.Seq2[Record, error] {
 	}
 }
 
+// Split returns the pairs of one line.
+func Split(text string) Record { return appendPairs(nil, text, 0) }
+
 // appendPairs splits a line. A value may hold blanks: it runs until the next word that looks like a key.
 func appendPairs(record Record, text string, line int) Record {
 	start := -1 // of the value being read

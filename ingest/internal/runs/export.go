@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"errors"
 
 	"corehours/ingest/internal/source"
@@ -11,6 +12,8 @@ import (
 type Export struct {
 	// HasEnd is false where the export gives only Start and Elapsed, so that a missing End says nothing.
 	HasEnd bool
+	// AllRuns is true for a source that cannot hide the earlier runs of a requeued job.
+	AllRuns bool
 
 	src     *source.Source
 	current event.Run // waits for its steps
@@ -19,6 +22,7 @@ type Export struct {
 	usage   Usage
 	edge    edge
 	reruns  reruns
+	doubts  doubts
 }
 
 // NewExport begins an export.
@@ -35,12 +39,16 @@ func (x *Export) Add(r *Record) (fault, err error) {
 	if fault := x.settle(r); fault != nil {
 		return fault, nil
 	}
+	if fault := cmp.Or(r.checkNames(), r.checkPast(x.src.Now)); fault != nil {
+		return fault, nil
+	}
 	if run.Started() {
 		if fault := r.checkAllocation(); fault != nil && !errors.Is(fault, nodesDiffer{}) {
 			return fault, nil
-		} else if fault != nil {
+		} else if fault != nil && run.State != event.Resizing {
 			x.src.Warnings.At(r.Line, fault.Error())
 		}
+		x.doubts.observe(run)
 		if run.Account == "" {
 			x.src.Warnings.At(r.Line, "the job has no account, so no group can be told from it")
 		}
@@ -83,6 +91,10 @@ func (x *Export) Flush() error {
 	// A job's own TotalCPU is already the sum over its steps, unless the export left them out.
 	run.CPUMillis = max(run.CPUMillis, x.usage.total.CPUMillis)
 	run.MaxRSSKiB, run.Tasks = max(run.MaxRSSKiB, x.usage.total.MaxRSSKiB), max(run.Tasks, x.usage.tasks())
+	if run.State == event.Resizing && run.Started() {
+		x.usage.mendResized(run)
+	}
+	run.BatchStep = x.usage.batchShare(run)
 	// With --truncate, only its steps show how long a job has been suspended so far.
 	if run.State == event.Suspended && x.ended {
 		run.Suspended = max(run.Suspended, min(x.usage.total.Suspended, run.Held().Length()))
@@ -95,9 +107,13 @@ func (x *Export) Close() error {
 	if err := x.Flush(); err != nil {
 		return err
 	}
-	if line := x.reruns.hidden(); line != 0 {
-		x.src.Warnings.At(line, "this job seems to have run before, but the export shows no requeued job's earlier runs; "+
-			"if it was made without -D (--duplicates), those go uncharged")
+	if later := x.reruns.hidden(); later.line != 0 && !x.AllRuns {
+		x.src.Warnings.At(later.line, "this job seems to have run before, but the export shows no requeued job's earlier runs; "+
+			"export again with -D (--duplicates), or those go uncharged")
+		x.doubts.hiddenRerun(later)
+	}
+	if err := x.doubts.emit(x.src.Emit); err != nil {
+		return err
 	}
 	return x.edge.release(x.edge.cut())
 }

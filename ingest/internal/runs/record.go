@@ -5,6 +5,8 @@ package runs
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"unicode/utf8"
 
 	"corehours/ingest/internal/field"
 	"corehours/internal/calendar"
@@ -41,7 +43,9 @@ type Record struct {
 }
 
 // HasNodes is false for the node list of a job that was never given any.
-func HasNodes(list string) bool { return list != "" && list != "None assigned" && list != "(null)" }
+func HasNodes(list string) bool {
+	return list != "" && list != "None assigned" && list != "(null)" && list != "(unknown)"
+}
 
 // Started reports whether the record is of a run that held nodes. With --truncate, and before Slurm 22.05, one that did not has a Start too.
 func (r *Record) Started() bool {
@@ -60,8 +64,29 @@ func (r *Record) checkNeverStarted() error {
 	case run.State == event.Pending:
 	case HasNodes(run.NodeList) && (used || run.State == event.Completed || run.State == event.Running):
 		return errors.New("the job ran on nodes, but has no Start")
-	case used && r.Start.Known() && (run.Allocated.CPUs > 0 || run.NodeList == ""):
+	case used && r.Start.Known() && (run.Allocated.CPUs > 0 || run.NodeList == "" || run.NodeList == "(unknown)"):
 		return errors.New("the job ran, but has no NodeList")
+	}
+	return nil
+}
+
+// checkNames refuses a name that has lost letters, since it could not be told from others that have.
+func (r *Record) checkNames() error {
+	if strings.ContainsRune(r.Run.Account, utf8.RuneError) || strings.ContainsRune(r.Run.User, utf8.RuneError) {
+		return errors.New("the name of its account or user is not UTF-8; save the file as UTF-8, or convert it with iconv")
+	}
+	return nil
+}
+
+// checkPast refuses a run that has not happened yet. Clocks may differ a little.
+func (r *Record) checkPast(now calendar.Time) error {
+	const clockError = 15 * 60
+	last := max(r.Run.Submit, r.Run.Start)
+	if !r.Run.Unfinished {
+		last = max(last, r.Run.End)
+	}
+	if now != 0 && last > now.Add(clockError) {
+		return errors.New("the job ends in the future; check the record, this machine's clock and the site's timezone")
 	}
 	return nil
 }

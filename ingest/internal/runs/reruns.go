@@ -18,9 +18,9 @@ type reruns struct {
 }
 
 type sighting struct {
-	cluster  string
-	id, line int64
-	submit   calendar.Time
+	cluster, jobID string
+	id, line       int64
+	submit         calendar.Time
 }
 
 // Slurm holds a requeued job until its old credentials have expired, which takes 120 seconds by default.
@@ -45,7 +45,7 @@ func (d *reruns) observe(r *Record) {
 		}
 		d.ended[id] = run.State
 	}
-	this := sighting{run.Cluster, id, r.Line, run.Submit}
+	this := sighting{run.Cluster, run.JobID, id, r.Line, run.Submit}
 	if r.Restarted || run.Eligible.Sub(run.Submit) == requeueDelay || run.Started() && run.Submit > run.Start.Add(slack) {
 		d.suspect(this)
 	}
@@ -71,12 +71,12 @@ func (d *reruns) suspect(s sighting) {
 	}
 }
 
-// hidden returns the line of a run whose earlier runs seem hidden, or zero.
-func (d *reruns) hidden() int64 {
+// hidden returns a run whose earlier runs seem hidden, or one without a line.
+func (d *reruns) hidden() sighting {
 	// The earlier run ended as the later was submitted. A large export shows by its first End if that was before its window.
 	const large = 20
 	if d.shown || d.runs >= large && d.later.submit < d.firstEnd {
-		return 0
+		return sighting{}
 	}
-	return d.later.line
+	return d.later
 }

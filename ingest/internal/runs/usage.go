@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"corehours/internal/calendar"
+	"corehours/internal/event"
+	"corehours/internal/hostlist"
 )
 
 // Step is what one step measured, and when it ran if that is known.
@@ -13,13 +15,25 @@ type Step struct {
 	CPUMillis, MaxRSSKiB, Tasks int64
 	Start, End                  calendar.Time
 	Suspended                   calendar.Seconds
+
+	// What it was given. A reader may leave this out for a job on one node that was not resized.
+	Name     string
+	NodeList string
+	Held     event.Resources
 }
+
+// The steps that hold all that their job has: the script's on its node, and the outer one on every node.
+const (
+	BatchStep  = "batch"
+	ExternStep = "extern"
+)
 
 // Usage is what the steps of one run measured together.
 type Usage struct {
-	total     Step
-	uncounted bool // some measured step does not say how many tasks it had
-	changes   []memoryChange
+	total         Step
+	uncounted     bool // some measured step does not say how many tasks it had
+	changes       []memoryChange
+	batch, extern Step
 }
 
 type memoryChange struct {
@@ -35,6 +49,12 @@ func (u *Usage) Add(s Step) {
 	const mostMillis = 1 << 60
 	t := &u.total
 	t.CPUMillis, t.Suspended = min(t.CPUMillis+min(s.CPUMillis, mostMillis), mostMillis), max(t.Suspended, s.Suspended)
+	switch s.Name {
+	case BatchStep:
+		u.batch = s
+	case ExternStep:
+		u.extern = s
+	}
 	if s.MaxRSSKiB <= 0 {
 		return
 	}
@@ -60,4 +80,35 @@ func (u *Usage) tasks() int64 {
 	}
 	const batchScript = 0.1 // of a task: less than the margin that advice adds
 	return max(u.total.Tasks, int64(math.Ceil(min(peak/float64(u.total.MaxRSSKiB), math.MaxInt32)-batchScript)))
+}
+
+// mendResized undoes what Slurm 26.05 does to the record of a run that was resized: it writes the job's last allocation
+// over it, and moves its Start back to before the wait in the queue. The steps keep what was true.
+func (u *Usage) mendResized(run *event.Run) {
+	whole := u.extern
+	if whole.Held.CPUs == 0 && run.NodeList == u.batch.NodeList {
+		whole = u.batch
+	}
+	if nodes, _ := hostlist.Count(run.NodeList); whole.Held.Nodes == int64(nodes) {
+		got := &run.Allocated
+		got.Nodes = whole.Held.Nodes
+		got.CPUs = max(got.CPUs, whole.Held.CPUs)
+		got.MemMiB = max(got.MemMiB, whole.Held.MemMiB)
+		got.GPUs = max(got.GPUs, whole.Held.GPUs)
+	}
+	// Both of these steps begin with the run. A prolog may hold them up, but only a Start that was moved equals Submit.
+	began := cmp.Or(u.extern.Start, u.batch.Start)
+	if run.Start <= max(run.Submit, run.Eligible) && began.Sub(run.Start) > slack && began <= run.End {
+		run.Start = began
+		run.Unsure |= event.StartUncut
+	}
+}
+
+// batchShare is what a run on several nodes held on the node of its script.
+func (u *Usage) batchShare(run *event.Run) (share event.Shares) {
+	held := u.batch.Held
+	if nodes, _ := hostlist.Count(u.batch.NodeList); run.Allocated.Nodes < 2 || nodes != 1 || held.CPUs == 0 {
+		return share
+	}
+	return share.With(event.Share{NodeList: u.batch.NodeList, CPUs: held.CPUs, MemMiB: held.MemMiB, GPUs: held.GPUs})
 }

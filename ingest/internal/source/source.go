@@ -15,6 +15,7 @@ import (
 type Source struct {
 	Name  string
 	Zone  *time.Location
+	Now   calendar.Time // zero where records may lie in the future
 	Emit  event.Sink
 	Steps int64
 

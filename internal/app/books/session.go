@@ -56,9 +56,10 @@ const shownRejects = 10
 // Read loads an input of any known format.
 func (s *Session) Read(ctx context.Context, in Input, r io.Reader) (Loaded, error) {
 	var summary ingest.Summary
+	opts := ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone, Now: s.Now()}
 	needsQOS := slices.ContainsFunc(s.site.Policy.Rules, func(r pricing.Rule) bool { return len(r.QOS) > 0 })
 	loaded, err := s.load(ctx, in, &summary.Notes, func(to event.Sink) (reading records.Reading, err error) {
-		summary, err = ingest.Read(in.Name, r, ingest.Options{Columns: in.Columns, Zone: s.site.Policy.Calendar.Zone}, func(e event.Event) error {
+		summary, err = ingest.Read(in.Name, r, opts, func(e event.Event) error {
 			if run, ok := e.(*event.Run); needsQOS && ok && run.Started() && run.QOS == "" {
 				needsQOS = false
 				s.warn(fmt.Sprintf("%s: job %s has no QOS, so no rule for a QOS can apply; export the QOS column too", in.Name, run.JobID))
