@@ -37,5 +37,5 @@ func (f *file) readNodes(text io.Reader) error {
 			return err
 		}
 	}
-	return nil
+	return f.Emit(inventory.Memory(c))
 }

@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +12,6 @@ import (
 	"corehours/ingest/slurmconf"
 	"corehours/internal/app/propose"
 	"corehours/internal/output"
-	"corehours/internal/site"
 	"corehours/internal/words"
 )
 
@@ -33,12 +29,17 @@ a group, and a partition that only a few accounts may use proposes them as the o
 	cmd.Flags().StringVar(&draft.Cluster, "cluster", "", "the cluster's `NAME` (default: as the files give it)")
 	cmd.Flags().StringVar(&draft.Timezone, "timezone", "", "the site's time `ZONE` (default: this machine's)")
 	columns := addColumnsFlag(cmd)
-	force := cmd.Flags().Bool("force", false, "replace an existing site file")
+	force := cmd.Flags().Bool("force", false, "replace an existing site file, and keep a copy of it")
 	cmd.RunE = func(_ *cobra.Command, files []string) error {
 		if _, err := os.Stat(a.sitePath); err == nil && !*force {
 			return fmt.Errorf("%s exists already; edit it, or replace it with --force", a.sitePath)
 		}
-		draft.Timezone = cmp.Or(draft.Timezone, localZone())
+		if draft.Timezone == "" {
+			var err error
+			if draft.Timezone, err = propose.LocalZone("/"); err != nil {
+				return usageError(err)
+			}
+		}
 		zone, err := time.LoadLocation(draft.Timezone)
 		if err != nil {
 			return usageError(fmt.Errorf("%q is not a known time zone; give one such as --timezone Europe/Berlin", draft.Timezone))
@@ -51,11 +52,11 @@ a group, and a partition that only a few accounts may use proposes them as the o
 				*conf = cmp.Or(*conf, name)
 			}
 		}
-		if *conf = cmp.Or(*conf, usualSlurmConf()); *conf != "" {
+		if *conf = cmp.Or(*conf, propose.UsualSlurmConf()); *conf != "" {
 			if draft.Conf, err = slurmconf.Load(*conf); err != nil {
 				return err
 			}
-			draft.ConfPath = a.besideSite(*conf)
+			draft.ConfPath = propose.Beside(a.sitePath, *conf)
 		} else {
 			a.warn("no slurm.conf was found, so no owners are proposed; name one with --slurm-conf FILE, or load `scontrol show nodes` later")
 		}
@@ -79,16 +80,12 @@ func (a *app) readAccounts(name string, opts ingest.Options, draft *propose.Site
 }
 
 func (a *app) writeSite(draft *propose.Site) error {
-	text, err := draft.Text()
+	s, kept, err := draft.Write(a.sitePath)
 	if err != nil {
 		return err
 	}
-	s, err := site.Parse(a.sitePath, []byte(text))
-	if err != nil {
-		return errors.Join(errors.New("these files do not make a valid site file; run init without them, and add the groups by hand"), err)
-	}
-	if err := errors.Join(os.MkdirAll(s.Dir, 0o750), os.WriteFile(a.sitePath, []byte(text), 0o640)); err != nil {
-		return err
+	if kept != "" {
+		fmt.Fprintf(a.stdout, "Kept the old site file as %s.\n", kept)
 	}
 	owners := 0
 	for _, g := range s.Policy.Groups {
@@ -98,30 +95,4 @@ func (a *app) writeSite(draft *propose.Site) error {
 		draft.Timezone, words.Count(len(s.Policy.Groups), "group"), words.Count(owners, "owner"))
 	_, err = fmt.Fprintln(a.stdout, "Check the time zone and the owners in it. Then load an export with `corehours ingest FILE`, or collect with `corehours nightly`.")
 	return err
-}
-
-// besideSite writes a path as the site file must, relative to itself unless it is absolute.
-func (a *app) besideSite(path string) string {
-	dir, errDir := filepath.Abs(filepath.Dir(a.sitePath))
-	absolute, errPath := filepath.Abs(path)
-	if relative, err := filepath.Rel(dir, absolute); errors.Join(errDir, errPath, err) == nil && !filepath.IsAbs(path) {
-		return relative
-	}
-	return path
-}
-
-func usualSlurmConf() string {
-	for _, path := range []string{"slurm.conf", os.Getenv("SLURM_CONF"), "/etc/slurm/slurm.conf"} {
-		if _, err := os.Stat(path); err == nil {
-			return path
-		}
-	}
-	return ""
-}
-
-// localZone names the machine's zone, which the standard library only calls Local.
-func localZone() string {
-	link, _ := os.Readlink("/etc/localtime")
-	_, name, _ := strings.Cut(link, "zoneinfo/")
-	return cmp.Or(strings.TrimPrefix(os.Getenv("TZ"), ":"), strings.TrimPrefix(name, "Etc/"), "UTC")
 }

@@ -70,6 +70,9 @@ If some message fails, the others still go, and it exits with 1.`,
 		if len(sent) > 0 || err == nil {
 			a.showSent(sent, *dryRun, *quarter != 0 || order.Invoices)
 		}
+		if err != nil && len(sent) > 0 && !*dryRun {
+			return statusError{exitLate, err}
+		}
 		return err
 	}
 	return cmd

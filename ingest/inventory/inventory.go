@@ -3,6 +3,7 @@ package inventory
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"corehours/ingest/internal/source"
@@ -17,6 +18,11 @@ func Nodes(c *cluster.Cluster) []event.Node {
 		nodes[i] = Event(c.Name, &c.Nodes[i])
 	}
 	return nodes
+}
+
+// Memory says whether the cluster allocates memory. Where it does not, what a job asked for is not what it held.
+func Memory(c *cluster.Cluster) event.Setting {
+	return event.Setting{Cluster: source.Clean(c.Name), Name: event.AllocatesMemory, Value: strconv.FormatBool(c.Selection.TrackMemory)}
 }
 
 // Event describes a node. Lists are sorted, so that slurm.conf and scontrol give equal events for equal nodes.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"corehours/ingest/internal/field"
 	"corehours/internal/hostlist"
 	"corehours/scheduler/cluster"
 )
@@ -51,7 +52,9 @@ func (r *reader) addNodes(v values) error {
 	}
 	node.Features = v.list("features")
 	node.GPUs = gpus(&v)
+	node.Shards, node.MPS = field.Count(v.text("gres"), "shard"), field.Count(v.text("gres"), "mps")
 	node.State = nodeState(v.word("state"))
+	node.Future, node.Cloud = v.word("state") == "future", v.word("state") == "cloud"
 	r.reserve(&node, &v)
 	for _, name := range r.expand(&v, "nodename") {
 		first, ok := r.declared[name]
@@ -102,21 +105,35 @@ func (r *reader) reserve(node *cluster.Node, v *values) {
 		r.warn(v.byKey["memspeclimit"].place, "MemSpecLimit is not less than RealMemory; like Slurm, ignoring it")
 		node.ReservedMiB = 0
 	}
-	key := "corespeccount"
-	node.ReservedCores = v.count(key, 0)
-	if v.has("cpuspeclist") {
-		key = "cpuspeclist"
-		ids, err := cluster.ParseIDs(v.text(key), node.Cores()*node.ThreadsPerCore)
-		if err != nil {
-			v.fail(key, err.Error())
-		}
-		cores := map[int]bool{}
-		for _, id := range ids {
-			cores[id/node.ThreadsPerCore] = true
-		}
-		node.ReservedCPUIDs, node.ReservedCores = ids, len(cores)
+	node.ReservedCores = v.count("corespeccount", 0)
+	if node.ReservedCores > 0 && node.ReservedCores >= node.Cores() {
+		node.ReservedCores = min(1, node.Cores()-1)
+		r.warn(v.byKey["corespeccount"].place, "CoreSpecCount leaves no core for jobs; like Slurm, taking %d", node.ReservedCores)
 	}
-	if node.ReservedCores >= node.Cores() {
+	if v.has("cpuspeclist") {
+		r.reserveListed(node, v)
+	}
+}
+
+// reserveListed reads CpuSpecList, whose ids count what CPUs= counts: threads or cores.
+func (r *reader) reserveListed(node *cluster.Node, v *values) {
+	const key = "cpuspeclist"
+	ids, err := cluster.ParseIDs(v.text(key), maxCPUs)
+	if err != nil {
+		v.fail(key, err.Error())
+		return
+	}
+	if len(ids) > 0 && slices.Max(ids) >= node.CPUs {
+		r.warn(v.byKey[key].place, "CpuSpecList names a CPU that the node lacks; like Slurm, ignoring it")
+		return
+	}
+	cores := map[int]bool{}
+	for _, id := range ids {
+		core := id / node.CPUsPerCore()
+		cores[core] = true
+		node.ReservedCPUIDs = append(node.ReservedCPUIDs, core*node.ThreadsPerCore+id%node.CPUsPerCore())
+	}
+	if node.ReservedCores = len(cores); node.ReservedCores >= node.Cores() {
 		v.fail(key, "it leaves no core for jobs")
 	}
 }

@@ -158,6 +158,7 @@ func partition(v *values, mode cluster.PreemptMode) cluster.Partition {
 		MaxSeconds:        v.seconds("maxtime", 0),
 		Memory:            memoryPolicy(v),
 		DefaultCPUsPerGPU: v.count("defcpupergpu", 0),
+		BillingWeights:    v.text("tresbillingweights"),
 	}
 	if v.word("allowaccounts") != "all" {
 		p.AllowAccounts = v.list("allowaccounts")

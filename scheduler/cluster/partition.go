@@ -29,6 +29,7 @@ type Partition struct {
 	MaxSeconds         int64
 	Memory             MemoryPolicy
 	DefaultCPUsPerGPU  int
+	BillingWeights     string // TRESBillingWeights, as written
 
 	// Unmodelled names the partition's settings that bear on placement and that the allocator does not follow.
 	Unmodelled []string

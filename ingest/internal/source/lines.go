@@ -34,7 +34,7 @@ func NewLines(next func() (Line, error)) *Lines { return &Lines{next: next} }
 // because a job's name may hold one.
 func Split(text *bufio.Reader) *Lines {
 	end := byte('\n')
-	if head := Head(text); bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
+	if head := bytes.TrimRight(Head(text), "\r\n"); bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0 {
 		end = '\r'
 	}
 	var number int64
@@ -58,7 +58,8 @@ func Split(text *bufio.Reader) *Lines {
 		case !errors.Is(err, io.EOF) || len(line) == 0:
 			return Line{}, err
 		}
-		return Line{Number: number, Text: strings.TrimSuffix(string(line), "\r"), Open: err != nil}, nil
+		open := err != nil && !bytes.HasSuffix(line, []byte("\n"))
+		return Line{Number: number, Text: strings.TrimSuffix(strings.TrimSuffix(string(line), "\n"), "\r"), Open: open}, nil
 	})
 }
 

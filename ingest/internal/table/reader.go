@@ -119,6 +119,9 @@ func (r *reader) fault(line source.Line, text, reason string) error {
 	return r.handler.Row(&r.row)
 }
 
+// zeroed is more than a stray NUL: it stands where data was.
+const zeroed = "\x00\x00\x00\x00\x00\x00\x00\x00"
+
 // next deals with the next line and any that continue it.
 func (r *reader) next() error {
 	line := *r.lines.Peek(0)
@@ -127,6 +130,12 @@ func (r *reader) next() error {
 			r.lines.Skip(1)
 			return r.deliver(line, line.Text, r.cells, line.Open)
 		}
+	}
+	if strings.Contains(line.Text, zeroed) {
+		r.lines.Skip(1)
+		return r.fault(line, line.Text, "the file has a block of NUL bytes here, as after a crash, so rows may be missing; export the same period again")
+	}
+	if !r.Fixed() {
 		line.Text = source.Clean(line.Text)
 	}
 	if message, _ := source.Message(line.Text); message {

@@ -33,7 +33,11 @@ func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calend
 		return fmt.Errorf("the slurm_conf of cluster %s in %s: %w\nMend that file or the path, or leave slurm_conf out to go on with the inventory that the books have", c.Name, s.site.Path, err)
 	}
 	nodes := inventory.Nodes(conf)
-	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, inventoryDigest(nodes)); err != nil || !changed {
+	digest := inventoryDigest(nodes)
+	if !conf.Selection.TrackMemory {
+		digest += " without memory"
+	}
+	if changed, err := s.Mark(ctx, "slurm.conf of "+c.Name, digest); err != nil || !changed {
 		return err
 	}
 	_, err = s.Emit(ctx, Input{Name: c.SlurmConf, Cluster: c.Name, AsOf: asOf}, "slurm.conf", func(to event.Sink) error {
@@ -43,7 +47,9 @@ func (s *Session) LoadInventory(ctx context.Context, c site.Cluster, asOf calend
 				return err
 			}
 		}
-		return nil
+		memory := inventory.Memory(conf)
+		memory.Cluster = ""
+		return to(memory)
 	})
 	return err
 }

@@ -1,4 +1,4 @@
-// Package collect brings a cluster's records into the books, from Slurm or from an inbox. Each export is first stored whole in
+// Package collect brings a cluster's records into the books, from Slurm, its job log or an inbox. Each export is first stored whole in
 // the archive and loaded from there, so that the archive holds exactly what the books were made from.
 package collect
 
@@ -19,8 +19,9 @@ import (
 
 // The methods of collection.
 const (
-	FromSlurm = "slurm"
-	FromInbox = "inbox"
+	FromSlurm  = "slurm"
+	FromInbox  = "inbox"
+	FromJobLog = "job log"
 )
 
 // Method says how a cluster is collected. It is empty for one that is not.
@@ -30,6 +31,8 @@ func Method(c site.Cluster) string {
 		return ""
 	case c.Inbox != "":
 		return FromInbox
+	case c.JobLog != "":
+		return FromJobLog
 	}
 	return FromSlurm
 }
@@ -64,9 +67,15 @@ func (c *Collector) Cluster(ctx context.Context, cluster site.Cluster, first, fr
 	if cluster.SlurmConf != "" {
 		v.note(v.change(ctx, func(s *books.Session) error { return s.LoadInventory(ctx, cluster, 0) }))
 	}
-	if v.record.Method == FromInbox {
+	if cluster.Spool != "" {
+		v.note(v.fromSpool(ctx))
+	}
+	switch v.record.Method {
+	case FromInbox:
 		v.note(v.fromInbox(ctx))
-	} else {
+	case FromJobLog:
+		v.note(v.fromJobLog(ctx))
+	default:
 		v.note(v.fromSlurm(ctx, first))
 	}
 	if v.record.Failure = strings.Join(v.failures, "\n"); ctx.Err() != nil && len(v.failures) > 0 {

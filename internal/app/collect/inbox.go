@@ -25,10 +25,11 @@ var inTransit = regexp.MustCompile(`(?i)^\.|(\.(part|partial|filepart|tmp|swp)|~
 
 // arrival is a file in an inbox.
 type arrival struct {
-	path string
-	mark string // its name in the ledger
-	info fs.FileInfo
-	kept string // its copy in the archive
+	path    string
+	mark    string // its name in the ledger
+	version string // what the ledger keeps under that name
+	info    fs.FileInfo
+	kept    string // its copy in the archive
 }
 
 func version(info fs.FileInfo) string {
@@ -47,18 +48,22 @@ func (v *visit) fromInbox(ctx context.Context) error {
 	if len(arrivals) > 0 {
 		time.Sleep(min(quietFor, quietFor-time.Since(arrivals[len(arrivals)-1].info.ModTime())))
 	}
-	arrivals = v.keep(arrivals)
+	v.takeEach(ctx, v.keep(arrivals))
+	return nil
+}
+
+// takeEach loads those of some archived files that can be loaded.
+func (v *visit) takeEach(ctx context.Context, arrivals []arrival) {
 	// Together, jobs are priced by an inventory that came after them. If that fails, each file stands alone.
 	if len(arrivals) == 0 || len(arrivals) > 1 && v.take(ctx, arrivals...) == nil {
-		return nil
+		return
 	}
 	for _, a := range arrivals {
 		if err := v.take(ctx, a); err != nil {
-			// It is still in the inbox, and would be archived again every night.
-			v.note(errors.Join(fmt.Errorf("%w (nothing of this file was loaded; replace it, or take it out of the inbox)", err), os.Remove(a.kept)))
+			// It is still where it was, and would be archived again every night.
+			v.note(errors.Join(fmt.Errorf("%w (nothing of this file was loaded; replace it, or take it away)", err), os.Remove(a.kept)))
 		}
 	}
-	return nil
 }
 
 // keep copies files to the archive, and returns those that came whole.
@@ -103,7 +108,7 @@ func (v *visit) arrivals(ctx context.Context) ([]arrival, error) {
 		case !info.Mode().IsRegular():
 			v.Writer.Warn(path + " is not a plain file, and is not loaded")
 		case loaded[mark] != version(info):
-			found = append(found, arrival{path: path, mark: mark, info: info})
+			found = append(found, arrival{path: path, mark: mark, version: version(info), info: info})
 		}
 		return nil
 	})
@@ -116,11 +121,11 @@ func (v *visit) take(ctx context.Context, arrivals ...arrival) error {
 	before := v.record.New + v.record.Changed
 	err := v.change(ctx, func(s *books.Session) error {
 		for _, a := range arrivals {
-			in := books.Input{Name: a.path, Cluster: v.cluster.Name, FromInbox: true, Taken: calendar.At(a.info.ModTime())}
+			in := books.Input{Name: a.path, Cluster: v.cluster.Name, FromInbox: v.record.Method == FromInbox, Taken: calendar.At(a.info.ModTime())}
 			if err := load(ctx, s, a.kept, in); err != nil {
 				return err
 			}
-			if _, err := s.Mark(ctx, a.mark, version(a.info)); err != nil {
+			if _, err := s.Mark(ctx, a.mark, a.version); err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,11 @@ func (v *visit) client() slurm.Client {
 
 // fetch stores Slurm's answer in the archive.
 func (v *visit) fetch(ctx context.Context, q slurm.Query) (path string, err error) {
-	return v.Archive.store(v.cluster.Name, q.Name+".txt", func(w io.Writer) error { return v.client().Ask(ctx, q, w) })
+	path, err = v.Archive.store(v.cluster.Name, q.Name+".txt", func(w io.Writer) error { return v.client().Ask(ctx, q, w) })
+	if err != nil {
+		return "", err
+	}
+	return path, nil
 }
 
 // loadAll loads those of some answers that were fetched.

@@ -104,7 +104,11 @@ func (m Mailer) Send(ctx context.Context, order reports.Order) (sent []records.D
 		if errOpen != nil {
 			return nil, errOpen
 		}
-		defer func() { err = errors.Join(err, l.Close()) }()
+		defer func() {
+			if errClose := l.Close(); errClose != nil {
+				err = errors.Join(err, &books.LateError{Cause: errClose})
+			}
+		}()
 		// Another run may have sent some meanwhile, or died before it could publish that it had.
 		if due, err = m.due(ctx, snap, l.DB, order); err != nil {
 			return nil, err

@@ -103,9 +103,18 @@ func (p *Page) record() {
 	if r.Unsure&event.MemRequested != 0 && r.Allocated.MemMiB > 0 {
 		p.line("", "the memory is what it asked for, since the export had no AllocTRES")
 	}
-	if r.Allocated.Nodes > 1 {
-		p.line("", "Slurm records only totals, so they are shared evenly, no node taking more than it has")
+	if len(p.Why.Charges) > 0 && p.Why.Charges[0].Evidence != event.OneNode {
+		p.line("Shares", evidence[p.Why.Charges[0].Evidence])
 	}
+}
+
+// evidence says how it is known what a run held on each of its nodes.
+var evidence = map[event.Evidence]string{
+	event.WholeNodes:    "exact: it held each node whole",
+	event.FromDetails:   "exact, from `scontrol -d show job`",
+	event.FromBatchStep: "exact: the batch step gives its own node, and the other node held the rest",
+	event.BatchThenEven: "the batch step gives its own node; the rest is an even share, no node taking more than it has",
+	event.EvenShare:     "an even share of the totals, no node taking more than it has, since nothing finer was loaded",
 }
 
 func optional(label, text string) string {

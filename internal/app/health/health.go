@@ -15,6 +15,7 @@ import (
 	"corehours/internal/calendar"
 	"corehours/internal/site"
 	"corehours/internal/words"
+	"corehours/ledger/figures"
 	"corehours/ledger/records"
 	"corehours/ledger/store"
 )
@@ -25,6 +26,8 @@ type Report struct {
 	LastPass   *Pass     `json:"last_pass"` // nil before the first
 	Clusters   []Cluster `json:"clusters"`
 	SetAside   int       `json:"rows_set_aside"`
+	Doubts     int       `json:"doubts"`
+	EvenShare  float64   `json:"even_share"` // the part of the open quarters' use whose amounts on each node are a guess
 	Unsent     int       `json:"unsent_messages"`
 	LastClosed string    `json:"last_closed_quarter"`
 	Problems   []string  `json:"problems"` // staff are needed if there is any
@@ -96,7 +99,7 @@ func Check(ctx context.Context, s *site.Site, now time.Time) (_ Report, err erro
 		return c.Report, err
 	}
 	c.passes(passes)
-	err = errors.Join(c.clusters(ctx, passes), c.books(ctx), c.mail(ctx))
+	err = errors.Join(c.clusters(ctx, passes), c.books(ctx), c.mail(ctx), c.addresses(ctx))
 	return c.Report, err
 }
 
@@ -180,7 +183,26 @@ func (c *checker) books(ctx context.Context) error {
 	if len(closed) > 0 {
 		c.LastClosed = closed[len(closed)-1].String()
 	}
-	return errors.Join(errRejects, errClosed)
+	doubts, errDoubts := records.Doubts(ctx, c.snap.DB)
+	if c.Doubts = len(doubts); c.Doubts > 0 {
+		c.problem("%s in the way of closing, such as: %s", words.Count(c.Doubts, "doubt"), doubts[0].Describe(c.site.Policy.Calendar.Zone))
+	}
+	var errShare error
+	c.EvenShare, errShare = figures.EvenShare(ctx, c.snap.DB)
+	return errors.Join(errRejects, errClosed, errDoubts, errShare)
+}
+
+// addresses names the groups that pay and would get no statement. A site without [mail] hands statements out itself.
+func (c *checker) addresses(ctx context.Context) error {
+	if c.site.Mail.Host == "" {
+		return nil
+	}
+	groups, err := figures.Billed(ctx, c.snap.DB)
+	groups = slices.DeleteFunc(groups, func(group string) bool { return len(c.site.Emails[group]) > 0 })
+	if len(groups) > 0 {
+		c.problem("no statement goes to %s with charges and no email in %s: %.300s", words.Count(len(groups), "group"), c.site.Path, strings.Join(groups, ", "))
+	}
+	return err
 }
 
 // mail counts what the nightly job is to send and has not, and what anyone tried to send in vain.

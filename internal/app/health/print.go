@@ -48,6 +48,7 @@ func (r Report) Print(w io.Writer) error {
 		last, warnings = fmt.Sprintf("%s, %s, took %s", show(p.Start), outcome, p.End.Sub(p.Start)), p.Warnings
 	}
 	text := fmt.Sprintf("\nLast pass:       %s\nLast closed:     %s\nRows set aside:  %d\nUnsent mail:     %d\n", last, cmp.Or(r.LastClosed, "none"), r.SetAside, r.Unsent) +
+		fmt.Sprintf("Even share:      %.1f%% of the use in open quarters\n", 100*r.EvenShare) +
 		list("Warnings of the last pass:", warnings) + list("Needs attention:", r.Problems)
 	if len(r.Problems) == 0 {
 		text += "\nNothing needs attention.\n"

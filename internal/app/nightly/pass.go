@@ -3,6 +3,7 @@
 package nightly
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -179,9 +180,9 @@ func (p *pass) collect(ctx context.Context) error {
 		for line := range strings.Lines(got.Failure) {
 			p.fail(fmt.Errorf("cluster %s: %s", cluster.Name, strings.TrimSpace(line)))
 		}
-		if since := max(first, got.Fresh); got.Method == collect.FromInbox && health.Stale(p.Site, since, p.record.Started) {
+		if since := max(first, got.Fresh); got.Method != collect.FromSlurm && health.Stale(p.Site, since, p.record.Started) {
 			p.fail(fmt.Errorf("cluster %s: nothing new has come into %s since %s; check what fills it, or raise stale_days under [nightly]",
-				cluster.Name, cluster.Inbox, since.In(p.cal.Zone).Format(time.DateOnly)))
+				cluster.Name, cmp.Or(cluster.Inbox, cluster.JobLog), since.In(p.cal.Zone).Format(time.DateOnly)))
 		}
 	}
 	// A change with nothing in it, to hear what is still missing now that every inventory is in.

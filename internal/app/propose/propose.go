@@ -61,7 +61,21 @@ type page struct {
 	Others    []string // clusters
 	Groups    []*group
 	Undecided []string
-	Guests    []string // partitions
+	Guests    []string            // partitions
+	Weighted  []cluster.Partition // those with TRESBillingWeights
+}
+
+// WeightedNames is for the template.
+func (p page) WeightedNames() (names []string) {
+	for _, partition := range p.Weighted {
+		names = append(names, partition.Name)
+	}
+	return names
+}
+
+// BillsMax is for the template.
+func (p page) BillsMax() bool {
+	return cluster.Parameters(p.Conf.Scheduling.Priority.Flags).Has("MAX_TRES")
 }
 
 //go:embed site.toml.tmpl
@@ -75,6 +89,7 @@ func (s *Site) Text() (string, error) {
 	if s.Conf != nil {
 		s.Cluster = cmp.Or(s.Cluster, s.Conf.Name)
 		p.proposeOwners()
+		p.Weighted = slices.DeleteFunc(slices.Clone(s.Conf.Partitions), func(p cluster.Partition) bool { return p.BillingWeights == "" })
 	}
 	if s.Cluster = cmp.Or(s.Cluster, cmp.Or(seen...), "cluster"); len(seen) > 1 {
 		p.Others = slices.DeleteFunc(seen, func(name string) bool { return strings.EqualFold(name, s.Cluster) })

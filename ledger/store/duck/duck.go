@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
+
+	"corehours/internal/wholefile"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/duckdb/duckdb-go/v2"
@@ -19,6 +22,7 @@ type Conn struct {
 	*sql.Conn
 	db      *sql.DB
 	threads int
+	unlink  func()
 	staged  arrow.RecordBatch // what the SQL function staged() returns
 }
 
@@ -35,12 +39,15 @@ func Open(ctx context.Context, path string, opts Options) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{db: sql.OpenDB(connector)}
+	c := &Conn{db: sql.OpenDB(connector), unlink: func() {}}
 	if c.Conn, err = c.db.Conn(ctx); err != nil {
 		return nil, errors.Join(err, c.db.Close())
 	}
 	if info, err := os.Stat(path); err == nil {
 		opts.MemoryMB = max(opts.MemoryMB, int(info.Size()>>21))
+	}
+	if path, err = c.plainPath(path); err != nil {
+		return nil, errors.Join(err, c.Close())
 	}
 	mode := "storage_version 'v1.4.0'"
 	if opts.ReadOnly {
@@ -60,8 +67,26 @@ func Open(ctx context.Context, path string, opts Options) (*Conn, error) {
 	return c, nil
 }
 
+// plainPath leads around a question mark in a folder's name, at which DuckDB cuts the path of its log.
+func (c *Conn) plainPath(path string) (string, error) {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil || !strings.Contains(dir, "?") {
+		return path, err
+	}
+	scratch, remove, err := wholefile.Scratch("")
+	if err != nil {
+		return "", err
+	}
+	c.unlink = remove
+	link := filepath.Join(scratch, "folder")
+	return filepath.Join(link, filepath.Base(path)), os.Symlink(dir, link)
+}
+
 // Close rolls back any open transaction and lets go of the file.
-func (c *Conn) Close() error { return errors.Join(c.Conn.Close(), c.db.Close()) }
+func (c *Conn) Close() error {
+	defer c.unlink()
+	return errors.Join(c.Conn.Close(), c.db.Close())
+}
 
 // Quote writes text as an SQL string, for the statements that take no parameters.
 func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
