@@ -70,16 +70,19 @@ func Open(ctx context.Context, path string, opts Options) (*Conn, error) {
 // plainPath leads around a question mark in a folder's name, at which DuckDB cuts the path of its log.
 func (c *Conn) plainPath(path string) (string, error) {
 	dir, err := filepath.Abs(filepath.Dir(path))
-	if err != nil || !strings.Contains(dir, "?") {
-		return path, err
+	if err != nil {
+		return "", err
+	}
+	if resolved, _ := filepath.EvalSymlinks(dir); !strings.Contains(resolved, "?") {
+		return path, nil
 	}
 	scratch, remove, err := wholefile.Scratch("")
 	if err != nil {
 		return "", err
 	}
 	c.unlink = remove
-	link := filepath.Join(scratch, "folder")
-	return filepath.Join(link, filepath.Base(path)), os.Symlink(dir, link)
+	// DuckDB resolves links too, but only as far as the first part of a path that does not exist.
+	return scratch + "/absent/../folder/" + filepath.Base(path), os.Symlink(dir, filepath.Join(scratch, "folder"))
 }
 
 // Close rolls back any open transaction and lets go of the file.
