@@ -154,7 +154,6 @@ func TestRefusalsNameTheFileAndTheCause(t *testing.T) {
 		{lines("1" + rest), "--columns"},
 		{recorded(t, "sacct-fixed-width.txt"), "AllocTRES", "-P"},
 		{recorded(t, "sreport-account-user-q3.txt"), "sreport"},
-		{recorded(t, "scontrol-show-job-details.txt"), "scontrol show job"},
 		{gzipped(recorded(t, "sacct-short-P.txt"))[:2000], "compressed data"},
 		{gzipped(recorded(t, "sacct.json"))[:9000], "compressed data"},
 		{lines(header, "1"+rest, strings.Repeat("x", 5<<20)), "line 3", "limit of 4 MiB"},

@@ -15,7 +15,7 @@ func charged(runs []event.Run) []event.Run {
 	for i := range runs {
 		r := &runs[i]
 		r.Cluster, r.Constraints, r.Reservation, r.Unsure = "", "", "", 0
-		r.CPUMillis, r.MaxRSSKiB, r.Tasks = 0, 0, 0
+		r.CPUMillis, r.MaxRSSKiB, r.Tasks, r.BatchStep = 0, 0, 0, ""
 		if r.Unfinished {
 			r.End, r.Suspended = 0, 0
 		}

@@ -23,7 +23,7 @@ func TestNewerJSON(t *testing.T) {
 	want := event.Run{
 		Cluster: "kp", JobID: "20_0", JobIDRaw: "21", State: event.Timeout, Account: "smith", User: "u1", Partition: "gpu", Reservation: "class",
 		Submit: 1770019200, Start: 1770019200, End: 1770022800, NodeList: "gpu01",
-		Allocated: event.Resources{Nodes: 1, CPUs: 4, MemMiB: 8192, GPUs: 2}, CPUMillis: 7500, MaxRSSKiB: 2048, Tasks: 2,
+		Allocated: event.Resources{Nodes: 1, CPUs: 4, MemMiB: 8192, GPUs: 2}, GPUType: "a100", CPUMillis: 7500, MaxRSSKiB: 2048, Tasks: 2,
 	}
 	export := `{"jobs": [` + newerJob + `], "meta": {}, "errors": [], "warnings": []}` + "\n"
 	sameRuns(t, read(t, export), []event.Run{want})

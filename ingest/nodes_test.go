@@ -46,6 +46,7 @@ func TestScontrolNodes(t *testing.T) {
 		"CPUSpecList=0-1,31":                {Cores: 16, CPUs: 28, MemMiB: 64000, GPUs: 3},
 		"CPUEfctv=30":                       {Cores: 16, CPUs: 30, MemMiB: 64000, GPUs: 3},
 	} {
+		want.MPS = 100
 		got := read(t, fmt.Sprintf(oneNode, reserved))
 		if !slices.Equal(got.others, []event.Event{
 			event.Node{Name: "n1", Hardware: want, Weight: 1, GPUType: "a,b"},

@@ -131,7 +131,7 @@ func TestWrittenSacctReadsBack(t *testing.T) {
 	runs := []event.Run{{
 		Cluster: "c", JobID: "20_1", JobIDRaw: "22", State: event.Preempted, Account: "a", User: "u", Partition: "p", QOS: "q", Name: "naïve job",
 		Constraints: "a|b", Submit: at - 3600, Eligible: at - 3600, Start: at, End: at + 90, TimeLimit: 86460, NodeList: "n[1-2]",
-		Allocated: size, Requested: size, CPUMillis: 1234, MaxRSSKiB: 5000, Tasks: 8,
+		Allocated: size, Requested: size, Billing: 8, CPUMillis: 1234, MaxRSSKiB: 5000, Tasks: 8,
 	}, {
 		Cluster: "c", JobID: "23", JobIDRaw: "23", State: event.Pending, Account: "a", User: "u", Submit: at, Eligible: at, Unfinished: true,
 	}}

@@ -32,11 +32,14 @@ PartitionName=smt Nodes=ht1
 `
 
 // quoteSite is a site in the working folder, with a clock that stands an hour before the end of 2026Q1.
-type quoteSite struct{ *testing.T }
+type quoteSite struct {
+*testing.T
+now time.Time
+}
 
 func newQuoteSite(t *testing.T) quoteSite {
 	t.Chdir(t.TempDir())
-	s := quoteSite{t}
+	s := quoteSite{t, time.Date(2026, 3, 31, 23, 0, 0, 0, time.UTC)}
 	s.write("corehours.toml", quoteSiteFile)
 	s.write("slurm.conf", quoteSlurmConf)
 	return s
@@ -50,7 +53,7 @@ func (s quoteSite) write(name, text string) {
 
 func (s quoteSite) run(args ...string) string {
 	var stdout, stderr bytes.Buffer
-	a := &app{stdout: &stdout, stderr: &stderr, now: func() time.Time { return time.Date(2026, 3, 31, 23, 0, 0, 0, time.UTC) }}
+	a := &app{stdout: &stdout, stderr: &stderr, now: func() time.Time { return s.now }}
 	if status := a.run(s.Context(), args); status != 0 {
 		s.Fatalf("%q exits with %d: %s", args, status, &stderr)
 	}
@@ -80,6 +83,7 @@ func TestQuotedBalanceIsTheLaterBalance(t *testing.T) {
 		t.Errorf("%s pays and has %v, want %v", q.Price.Group, got, want)
 	}
 	s.write("after.txt", heading+"2|2|smith-kp|u|batch|TIMEOUT|2026-03-31T23:00:00|2026-03-31T23:00:00|2026-04-01T02:00:00|kp1|cpu=1,mem=96G,node=1\n")
+	s.now = s.now.Add(3 * time.Hour)
 	s.run("ingest", "after.txt")
 	if got := s.run("sql", "--format", "csv", "select balance::int as b from balances where pool = 'owner' order by quarter"); got != "b\n51582\n52380\n" {
 		t.Errorf("the balances after the job are %q", got)

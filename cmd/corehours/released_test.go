@@ -47,9 +47,7 @@ func TestReleasedLedgersOpenWhole(t *testing.T) {
 					mustRun(t, "sql", "--format", "csv", "from costs where quarter in (select quarter from balances where closed) order by all")
 			}
 			before := closed()
-			written, err := os.ReadFile("corehours.toml")
-			noError(t, err)
-			writeFiles(t, "corehours.toml", strings.ReplaceAll(string(written), "slurm_conf =", "# slurm_conf ="))
+			rewrite(t, "corehours.toml", "slurm_conf =", "# slurm_conf =")
 			mustRun(t, "reprice")
 			mustRun(t, "verify")
 			if after := closed(); after != before {

@@ -163,7 +163,7 @@ func (v *values) reservedCores(n *cluster.Node) int {
 	}
 	cores := map[int]bool{}
 	for _, id := range ids {
-		cores[id/threads] = true
+		cores[id/n.CPUsPerCore()] = true
 	}
 	return len(cores)
 }

@@ -68,10 +68,10 @@ func TestConfAsSitesWriteIt(t *testing.T) {
 	same(t, c.Name, "big")
 	same(t, c.Partition("all").Nodes, []string{"g1", "ht", "r2n1", "r2n2", "r10n1", "r10n2"})
 	same(t, c.Nodes[0], cluster.Node{
-		Name: "g1", Sockets: 4, CoresPerSocket: 4, ThreadsPerCore: 1, CPUs: 16, MemoryMiB: 64000, Weight: 9,
+		Name: "g1", Sockets: 4, CoresPerSocket: 4, ThreadsPerCore: 1, CPUs: 16, MemoryMiB: 64000, Weight: 9, MPS: 100,
 		GPUs: []cluster.GPUs{{Type: "a100", Count: 2}, {Type: "t4", Count: 1}}, Features: []string{"g", "ib"},
 	})
-	same(t, []int{c.Nodes[1].CPUs, c.Nodes[1].ReservedCores, c.Nodes[1].UsableCPUs()}, []int{8, 2, 6})
+	same(t, []int{c.Nodes[1].CPUs, c.Nodes[1].ReservedCores, c.Nodes[1].UsableCPUs()}, []int{8, 3, 5})
 	same(t, []int{c.Nodes[2].UsableCPUs(), int(c.Nodes[2].UsableMiB())}, []int{14, 63000})
 	same(t, c.Nodes[5].State, cluster.Drain)
 	same(t, *c.Partition(""), cluster.Partition{

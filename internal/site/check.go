@@ -27,8 +27,6 @@ func (c *checker) check(f *file) {
 	s.Invoice = c.invoice("invoice", f.Invoice)
 	c.groups(f.Groups)
 	c.awardsFile("awards", f.Awards)
-	c.limits(f.Limits)
-	s.Serve = c.serve(f.Serve)
 	s.Mail = c.mail("mail", f.Mail)
 	s.Nightly = c.nightly("nightly", f.Nightly)
 }
@@ -76,7 +74,6 @@ func (c *checker) clusters(sections []clusterSection) {
 			Name:       name,
 			SlurmConf:  c.path(section.SlurmConf),
 			InService:  c.span(at, section.dateKeys),
-			Release:    parsed(c, at.key("slurm_version"), section.SlurmVersion, slurmvalue.ParseRelease),
 			Collection: c.collection(at, section.collectionKeys),
 		})
 	}

@@ -23,15 +23,12 @@ type file struct {
 	Pools        []poolSection    `toml:"pool"`
 	Mail         *mailSection     `toml:"mail"`
 	Invoice      invoiceSection   `toml:"invoice"`
-	Limits       []limitSection   `toml:"limit"`
-	Serve        serveSection     `toml:"serve"`
 	Nightly      nightlySection   `toml:"nightly"`
 }
 
 type clusterSection struct {
 	Name         scalar `toml:"name"`
 	SlurmConf    scalar `toml:"slurm_conf"`
-	SlurmVersion scalar `toml:"slurm_version"`
 	dateKeys
 	collectionKeys
 }

@@ -22,7 +22,6 @@ type Nightly struct {
 	Close                       bool
 	SendStatements, SendNotices bool
 	Invoice, SendInvoices       bool // for each quarter that is closed
-	ApplyLimits                 bool
 
 	Backups     string // the folder for them
 	BackupDays  int    // from one backup to the next
@@ -54,7 +53,6 @@ type nightlySection struct {
 	SendNotices    scalar `toml:"send_notices"`
 	Invoice        scalar `toml:"invoice"`
 	SendInvoices   scalar `toml:"send_invoices"`
-	ApplyLimits    scalar `toml:"apply_limits"`
 	Statements     scalar `toml:"statements"`
 	PrometheusFile scalar `toml:"prometheus_file"`
 	Backups        scalar `toml:"backups"`
@@ -84,7 +82,6 @@ func (c *checker) nightly(at place, keys nightlySection) Nightly {
 		SendNotices:    c.sending(at.key("send_notices"), keys.SendNotices),
 		Invoice:        c.flag(at.key("invoice"), keys.Invoice),
 		SendInvoices:   c.sending(at.key("send_invoices"), keys.SendInvoices),
-		ApplyLimits:    c.flag(at.key("apply_limits"), keys.ApplyLimits),
 		Statements:     c.path(cmp.Or(keys.Statements, scalar{"statements"})),
 		PrometheusFile: c.path(keys.PrometheusFile),
 		Backups:        c.path(cmp.Or(keys.Backups, scalar{"books/backups"})),

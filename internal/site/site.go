@@ -47,15 +47,12 @@ type Site struct {
 	Mail    Mail
 	Nightly Nightly
 	Invoice Invoice
-	Limits  []Limit
-	Serve   Serve
 }
 
 // Cluster is one Slurm cluster of the site.
 type Cluster struct {
 	Name      string
 	SlurmConf string             // may be empty
-	Release   slurmvalue.Release // zero where the site file names none
 	InService calendar.Span
 	Collection
 }

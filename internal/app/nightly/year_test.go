@@ -187,7 +187,15 @@ func (c *centre) night(ctx context.Context, t *testing.T, box *postbox, trouble 
 		t.Errorf("%s: want failure %q, got %v", c.now, trouble, err)
 	}
 	if trouble != "" || c.now.Day() == 9 {
-		if report, err := health.Check(ctx, c.site, c.now); err != nil || (len(report.Problems) > 0) != (trouble != "") || (report.Unsent == 2) != box.refusing {
+		report, err := health.Check(ctx, c.site, c.now)
+		// The account "gone" is in no group, so it has no address for as long as its charges are recent.
+		homeless := slices.IndexFunc(report.Problems, func(p string) bool { return strings.HasSuffix(p, ": gone") })
+		if homeless >= 0 {
+			report.Problems = slices.Delete(report.Problems, homeless, homeless+1)
+		} else if c.now.Equal(c.at("2026-07-09")) {
+			t.Errorf("%s: status does not miss an address: %q", c.now, report.Problems)
+		}
+		if err != nil || (len(report.Problems) > 0) != (trouble != "") || (report.Unsent == 2) != box.refusing {
 			t.Errorf("%s: status is %+v, %v", c.now, report, err)
 		}
 	}
