@@ -36,6 +36,7 @@ func TestPublishedExamples(t *testing.T) {
 		{"Utah CHPC", "", "n", node(64, 128, 0), 1, 40, 40, 0, 60, 40},
 		{"Utah CHPC", "", "n", node(64, 128, 0), 1, 2, 128, 0, 60, 64},
 		{"Utah CHPC", "gpu", "n", node(64, 128, 8), 1, 2, 16, 4, 60, 4},
+		{"Utah CHPC", "gpu", "n", node(64, 128, 8), 1, 32, 16, 0, 60, 32},
 		{"Oregon Talapas", "", "n", node(28, 128, 0), 1, 14, 32, 0, 600, 140},
 		{"Oregon Talapas", "", "gpu", node(28, 256, 4), 1, 7, 128, 1, 600, 280},
 		{"Oregon Talapas", "", "gpu", node(28, 256, 4), 1, 1, 16, 3, 600, 420},

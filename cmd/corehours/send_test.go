@@ -192,7 +192,9 @@ func TestLowBalanceNotices(t *testing.T) {
 	use("kp006", 70)
 	notice("10% of its general allocation left")
 
-	use("kp002", 2000) // nearly all of the owner's allocation
+	for range 8 {
+		use("kp002", 250) // together, nearly all of the owner's allocation
+	}
 	notice("")
 	box.configure(unencrypted + "low_balance_pools = ['owner']")
 	notice("7% of its owner allocation left")

@@ -4,7 +4,6 @@ package slurmvalue
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -86,21 +85,3 @@ func Size(mib int64) string {
 	}
 	return fmt.Sprintf("%dM", mib)
 }
-
-// Release is a release of Slurm, such as 2411 for 24.11. Later ones are greater.
-type Release int
-
-var release = regexp.MustCompile(`^(?:slurm[a-z-]* )?(\d\d)\.(\d\d?)(?:\.\d+\S*)?$`)
-
-// ParseRelease reads 24.11, 24.11.5, or what sinfo -V prints.
-func ParseRelease(text string) (Release, error) {
-	m := release.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
-	if m == nil {
-		return 0, fmt.Errorf("%.40q is not a release of Slurm such as 24.11", text)
-	}
-	year, _ := strconv.Atoi(m[1])
-	month, _ := strconv.Atoi(m[2])
-	return Release(100*year + month), nil
-}
-
-func (r Release) String() string { return fmt.Sprintf("%02d.%02d", r/100, r%100) }

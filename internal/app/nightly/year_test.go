@@ -192,7 +192,7 @@ func (c *centre) night(ctx context.Context, t *testing.T, box *postbox, trouble 
 		homeless := slices.IndexFunc(report.Problems, func(p string) bool { return strings.HasSuffix(p, ": gone") })
 		if homeless >= 0 {
 			report.Problems = slices.Delete(report.Problems, homeless, homeless+1)
-		} else if c.now.Equal(c.at("2026-07-09")) {
+		} else if c.now.Format(time.DateOnly) == "2026-07-09" {
 			t.Errorf("%s: status does not miss an address: %q", c.now, report.Problems)
 		}
 		if err != nil || (len(report.Problems) > 0) != (trouble != "") || (report.Unsent == 2) != box.refusing {
