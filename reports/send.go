@@ -32,6 +32,7 @@ type Server struct {
 	Security       string         // starttls, tls or none
 	Authorities    *x509.CertPool // nil for the system's
 	User, Password string
+	Auth           string // a mechanism, such as plain; empty to choose among those that the server offers
 }
 
 // Sender turns deliveries into messages.

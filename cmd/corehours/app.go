@@ -69,7 +69,7 @@ against quarterly allocations, and writes Excel statements.
 
 Exit status: 0 done, 1 failed and nothing changed, 2 wrong usage, 3 done but rows were set aside,
 4 done but a later step failed, which the next command that writes finishes.
-nightly and send do all that they can, and exit with 1 if some of it failed.`,
+nightly does all that it can, exits with 1 if some of it failed, and is always safe to repeat.`,
 		Example:       "  corehours demo\n  corehours init --slurm-conf /etc/slurm/slurm.conf\n  corehours ingest jobs.txt && corehours balance",
 		Version:       version,
 		SilenceErrors: true,

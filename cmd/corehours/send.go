@@ -24,7 +24,7 @@ func sendCommand(a *app) *cobra.Command {
 		Long: `Mails the statements of the last closed quarter, and the low-balance notices that are due, through the
 server in the site file's [mail]. Each delivery is recorded, so a rerun sends only what is missing.
 With --quarter it mails only that quarter's statements, as drafts if it is open.
-If some message fails, the others still go, and it exits with 1.`,
+If some message fails, the others still go. It then exits with 4, or with 1 if none went.`,
 		Example: `  corehours send --quarter 2026Q1 --dry-run
   corehours send --to me@example.org smith
   corehours send`,

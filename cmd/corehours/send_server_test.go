@@ -31,11 +31,12 @@ type mailbox struct {
 	server *smtp.Server
 	port   int
 
-	mu       sync.Mutex
-	letters  []letter
-	logins   int
-	refuse   string       // a recipient
-	received func(letter) // runs before the server answers
+	mu        sync.Mutex
+	letters   []letter
+	logins    int
+	askedUTF8 bool         // for the last message
+	refuse    string       // a recipient
+	received  func(letter) // runs before the server answers
 }
 
 type letter struct {
@@ -53,6 +54,7 @@ func newMailbox(t *testing.T, security string) *mailbox {
 	noError(t, err)
 	m := &mailbox{t: t, port: listener.Addr().(*net.TCPAddr).Port}
 	m.server = smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) { return &mailSession{mailbox: m, conn: c}, nil }))
+	m.server.EnableSMTPUTF8 = true
 	m.server.ErrorLog = log.New(io.Discard, "", 0)
 	switch config := (&tls.Config{Certificates: web.TLS.Certificates}); security {
 	case "starttls":
@@ -99,12 +101,19 @@ type mailSession struct {
 	to   string
 }
 
-func (*mailSession) AuthMechanisms() []string             { return []string{sasl.Plain} }
-func (*mailSession) Mail(string, *smtp.MailOptions) error { return nil }
-func (*mailSession) Reset()                               {}
-func (*mailSession) Logout() error                        { return nil }
+func (*mailSession) AuthMechanisms() []string { return []string{"NTLM", sasl.Plain} }
+func (*mailSession) Reset()                   {}
+func (*mailSession) Logout() error            { return nil }
 
-func (s *mailSession) Auth(string) (sasl.Server, error) {
+func (s *mailSession) Mail(_ string, options *smtp.MailOptions) error {
+	s.set(func() { s.askedUTF8 = options.UTF8 })
+	return nil
+}
+
+func (s *mailSession) Auth(mechanism string) (sasl.Server, error) {
+	if mechanism != sasl.Plain {
+		return nil, smtp.ErrAuthUnknownMechanism
+	}
 	return sasl.NewPlainServer(func(_, user, password string) error {
 		if s.set(func() { s.logins++ }); user != "hpc" || password != "open sesame" {
 			return smtp.ErrAuthFailed

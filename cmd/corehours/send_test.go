@@ -98,6 +98,24 @@ func TestSendWhenTheServerFails(t *testing.T) {
 	box.expect("jones", "office", "smith", "jones", "office", "smith")
 }
 
+func TestSendSpeaksAsTheSiteSays(t *testing.T) {
+	closedSite(t)
+	box := newMailbox(t, "starttls")
+	t.Setenv("COREHOURS_SMTP_PASSWORD", "open sesame")
+	box.configure("auth = 'NTLM'\n" + withLogin)
+	sendFails(t, "504")
+
+	box.configure("auth = 'plain'\n" + withLogin)
+	for address, needsUTF8 := range map[string]bool{"me@example.org": false, "jörg@example.org": true} {
+		mustRun(t, "send", "--to", address, "smith")
+		box.set(func() {
+			if box.askedUTF8 != needsUTF8 {
+				t.Errorf("for %s, SMTPUTF8 was asked for: %t", address, box.askedUTF8)
+			}
+		})
+	}
+}
+
 func TestSendRepeatsNothingThatMayHaveGone(t *testing.T) {
 	closedSite(t)
 	box := newMailbox(t, "none")

@@ -10,7 +10,6 @@ import (
 
 	"corehours/internal/calendar"
 	"corehours/internal/money"
-	"corehours/internal/slurmvalue"
 )
 
 func (c *checker) check(f *file) {

@@ -27,8 +27,8 @@ type file struct {
 }
 
 type clusterSection struct {
-	Name         scalar `toml:"name"`
-	SlurmConf    scalar `toml:"slurm_conf"`
+	Name      scalar `toml:"name"`
+	SlurmConf scalar `toml:"slurm_conf"`
 	dateKeys
 	collectionKeys
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"corehours/internal/calendar"
-	"corehours/internal/slurmvalue"
 	"corehours/internal/textfile"
 	"corehours/pricing"
 )
@@ -52,7 +51,7 @@ type Site struct {
 // Cluster is one Slurm cluster of the site.
 type Cluster struct {
 	Name      string
-	SlurmConf string             // may be empty
+	SlurmConf string // may be empty
 	InService calendar.Span
 	Collection
 }

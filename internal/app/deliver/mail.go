@@ -189,7 +189,7 @@ func describe(missed []records.Delivery) error {
 func (m Mailer) sender() (s reports.Sender, err error) {
 	mail := m.Site.Mail
 	s = reports.Sender{
-		Server: reports.Server{Host: mail.Host, Port: mail.Port, Security: mail.Security, User: mail.User},
+		Server: reports.Server{Host: mail.Host, Port: mail.Port, Security: mail.Security, User: mail.User, Auth: mail.Auth},
 		From:   cmp.Or(mail.From, "corehours@example.invalid"), ReplyTo: mail.ReplyTo, MaxBytes: mail.MaxBytes,
 		Centre: centreName, Now: m.Now, To: m.To, Folder: m.Folder,
 	}

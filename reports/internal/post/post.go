@@ -9,8 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/wneessen/go-mail"
 
@@ -62,6 +64,7 @@ type Server struct {
 	Security       string         // starttls, tls or none
 	Authorities    *x509.CertPool // nil for the system's
 	User, Password string
+	Auth           string // a mechanism, such as plain; empty to choose among those that the server offers
 }
 
 const timeout = 2 * time.Minute
@@ -73,7 +76,25 @@ var (
 	ErrUnsure = errors.New("the server did not say whether it took the message")
 )
 
-func (s Server) client() (*mail.Client, error) {
+// auth prefers what every server can check. The library's own choice puts NTLM first, which Exchange offers and then refuses.
+func (s Server) auth() mail.Option {
+	if s.Auth == "" {
+		return mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin)
+	}
+	return mail.WithSMTPAuth(mail.SMTPAuthType(strings.ToUpper(s.Auth)))
+}
+
+// needsUTF8 looks at the addresses alone, since all else is encoded. A relay may not hand SMTPUTF8 mail to a server without it.
+func needsUTF8(m *mail.Msg) bool {
+	for _, address := range slices.Concat(m.GetFrom(), m.GetTo(), m.GetAddrHeader(mail.HeaderReplyTo)) {
+		if utf8.RuneCountInString(address.Address) < len(address.Address) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Server) client(m *mail.Msg) (*mail.Client, error) {
 	options := []mail.Option{
 		mail.WithTimeout(timeout), mail.WithPort(s.Port),
 		mail.WithTLSConfig(&tls.Config{ServerName: s.Host, RootCAs: s.Authorities, MinVersion: tls.VersionTLS12}),
@@ -87,7 +108,10 @@ func (s Server) client() (*mail.Client, error) {
 		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory))
 	}
 	if s.User != "" {
-		options = append(options, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithUsername(s.User), mail.WithPassword(s.Password))
+		options = append(options, s.auth(), mail.WithUsername(s.User), mail.WithPassword(s.Password))
+	}
+	if !needsUTF8(m) {
+		options = append(options, mail.WithoutSMTPUTF8())
 	}
 	return mail.NewClient(s.Host, options...)
 }
@@ -95,7 +119,7 @@ func (s Server) client() (*mail.Client, error) {
 // Send delivers a message over a connection of its own, so that no message's trouble reaches the next.
 // It calls ready once the server is listening, and sends nothing if that fails.
 func (s Server) Send(ctx context.Context, m *mail.Msg, ready func() error) error {
-	client, err := s.client()
+	client, err := s.client(m)
 	if err == nil {
 		err = client.DialWithContext(ctx)
 	}
