@@ -19,13 +19,17 @@ func closedSite(t *testing.T) {
 	mustRun(t, "close", "2026Q1")
 }
 
-// sendFails runs send, which has to fail for some causes.
+// sendFails runs send, which has to fail for some causes. Its status must say whether any mail went.
 func sendFails(t *testing.T, causes ...string) {
 	t.Helper()
-	_, stderr, status := runCommand(t, "send")
+	stdout, stderr, status := runCommand(t, "send")
+	want := exitFailed
+	if strings.Contains(stdout, "Sent ") {
+		want = exitLate
+	}
 	for _, cause := range causes {
-		if status != 1 || !strings.Contains(stderr, cause) {
-			t.Fatalf("exit status %d, want 1 and %q in:\n%s", status, cause, stderr)
+		if status != want || !strings.Contains(stderr, cause) {
+			t.Fatalf("exit status %d, want %d and %q in:\n%s", status, want, cause, stderr)
 		}
 	}
 }

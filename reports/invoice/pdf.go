@@ -167,7 +167,7 @@ func (p page) lines(b Bill) {
 			p.AddPage()
 			headings()
 		}
-		p.row(b.describe(line), quantity(line.OwnUnits()), line.Unit, line.Rate.Number(), line.Money().Number())
+		p.row(b.describe(line), quantity(line.OwnUnits()), line.Unit, line.Number(), line.Money().Number())
 	}
 }
 

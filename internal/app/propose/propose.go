@@ -75,7 +75,7 @@ func (p page) WeightedNames() (names []string) {
 
 // BillsMax is for the template.
 func (p page) BillsMax() bool {
-	return cluster.Parameters(p.Conf.Scheduling.Priority.Flags).Has("MAX_TRES")
+	return p.Conf.Scheduling.Priority.Flags.Has("MAX_TRES")
 }
 
 //go:embed site.toml.tmpl
