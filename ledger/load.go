@@ -28,9 +28,6 @@ type Source struct {
 // chunkRuns is how many runs are in memory at each stage of a load. Tests make it small.
 var chunkRuns = 15 * 2048
 
-// maxRejects is more bad rows than any export of the right kind has.
-const maxRejects = 100_000
-
 // loader gathers a source's events. Its runs pass three stages at once: while one chunk is read,
 // the one before is merged and priced, and the one before that is written.
 type loader struct {
@@ -38,6 +35,7 @@ type loader struct {
 	source Source
 	number int64 // among all loads
 	counts records.Counts
+	budget nodeBudget
 
 	filling, second, third []store.RunRow // being read; being merged; unwritten, and still searched while the next is merged
 	merging, writing       stage
@@ -145,6 +143,9 @@ func (l *loader) readAll(ctx context.Context) error {
 func (l *loader) add(ctx context.Context, e event.Event) error {
 	switch e := e.(type) {
 	case *event.Run:
+		if err := l.budget.spend(e); err != nil && !l.ledger.opts.Simulated {
+			return err
+		}
 		l.filling = append(l.filling, store.RunRow{})
 		l.filling[len(l.filling)-1].Run = *e
 		l.noteEnd(e)
@@ -163,9 +164,9 @@ func (l *loader) add(ctx context.Context, e event.Event) error {
 	case event.Association:
 		l.associations = append(l.associations, e)
 	case event.Reject:
-		if l.setAside++; l.setAside > maxRejects {
-			return fmt.Errorf("%s:%d: more than the limit of %d rows cannot be read, this one because %s; check the file's columns, or export it again",
-				e.Source, e.Line, maxRejects, e.Reason)
+		l.setAside++
+		if l.setAside > event.MaxRejects {
+			return event.TooManyRejects(e.Source, e.Line, e.Reason)
 		}
 		l.rejects = append(l.rejects, e)
 	default:

@@ -223,10 +223,13 @@ func (h *history) firstSigns(ctx context.Context) (map[string]calendar.Time, err
 			_ = note(&event.Node{Name: held.Node, Since: held.Span.From})
 		}
 	}
+	if err := h.expandHostLists(ctx); err != nil {
+		return nil, err
+	}
 	err := duck.Each(ctx, h.Conn, func(n *event.Node) []any { return []any{&n.Name, &n.Since} }, note, `
-		select unnest(books.hosts(node_list)), first from (
+		select unnest(nodes), first from books.host_lists join (
 			select node_list, min(start) as first from books.runs
 			where cluster = ? and `+store.Live+` and run in (select run from books.charge_rows where unknown_size and `+store.Live+`)
-			group by node_list)`, h.cluster)
+			group by node_list) using (node_list)`, h.cluster)
 	return signs, err
 }

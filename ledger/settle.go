@@ -18,13 +18,17 @@ func (t *Tx) Settle(ctx context.Context) (Outcome, error) {
 		return t.outcome, nil
 	}
 	err := t.each(ctx,
-		t.preparePricer, t.reprice, t.storeReach, t.postCharges, t.postRefunds, t.postOtherUse,
+		t.preparePricer, t.reprice, t.expandHostLists, t.storeReach, t.postCharges, t.postRefunds, t.postOtherUse,
 		t.postAllotments, t.storeMemberships, t.reviewDoubts, t.review)
 	if err != nil {
 		return Outcome{}, err
 	}
 	t.settled = true
 	return t.outcome, nil
+}
+
+func (t *Tx) expandHostLists(ctx context.Context) error {
+	return t.ExpandHostLists(ctx, int64(t.batch))
 }
 
 // post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool, amount and cause.

@@ -31,6 +31,15 @@ type reader struct {
 	seen     map[string]bool
 	count    int  // of rows
 	dated    bool // the first job's submit time was a date
+	rows     []row
+	tasks    int // that the rows stand for
+}
+
+// row is kept as written until the whole table is known to be within its limit, since an array stands for many jobs.
+type row struct {
+	line  int
+	job   cluster.Submission
+	fault error
 }
 
 // Read returns the jobs of a table, in the order written. The zone is that of dates which name none.
@@ -56,9 +65,21 @@ func Read(lines *source.Lines, name string, zone *time.Location) (cluster.Worklo
 		} else if err != nil {
 			return cluster.Workload{}, fmt.Errorf("%s: %w", name, err)
 		}
-		if err := r.row(cells); err != nil {
-			line, _ := rows.FieldPos(0)
-			r.Unreadable = append(r.Unreadable, fmt.Sprintf("%s:%d: %v", name, head.line+line, err))
+		line, _ := rows.FieldPos(0)
+		line += head.line
+		if err := r.row(cells, line); err != nil {
+			r.rows = append(r.rows, row{line: line, fault: err})
+		}
+		if r.tasks > maxJobs {
+			return cluster.Workload{}, fmt.Errorf("%s:%d: this row takes the table past the limit of %d jobs and array tasks", name, line, maxJobs)
+		}
+	}
+	for _, row := range r.rows {
+		if row.fault == nil {
+			row.fault = r.add(row.job)
+		}
+		if row.fault != nil {
+			r.Unreadable = append(r.Unreadable, fmt.Sprintf("%s:%d: %v", name, row.line, row.fault))
 		}
 	}
 	if !r.dated {
@@ -94,7 +115,7 @@ func (h header) rows(in io.Reader) *csv.Reader {
 	return rows
 }
 
-func (r *reader) row(cells []string) error {
+func (r *reader) row(cells []string, line int) error {
 	if strings.TrimSpace(strings.Join(cells, "")) == "" {
 		return nil
 	}
@@ -120,19 +141,19 @@ func (r *reader) row(cells []string) error {
 	if err := r.times(&job, cell); err != nil {
 		return err
 	}
-	return r.add(job)
+	r.rows = append(r.rows, row{line: line, job: job})
+	r.tasks += max(1, request.ArrayTasks)
+	return nil
 }
 
-// maxArray is Slurm's own ceiling on MaxArraySize.
-const maxArray = 4_000_001
+// maxJobs is Slurm's own ceiling on MaxArraySize.
+const maxJobs = 4_000_001
 
 // add keeps a job, or each task of an array.
 func (r *reader) add(job cluster.Submission) error {
 	ids := []string{job.ID}
 	if tasks := job.Request.ArrayTasks; tasks > 1 {
-		if len(r.Jobs)+tasks > maxArray {
-			return fmt.Errorf("an array may not take a table past %d jobs", maxArray)
-		} else if strings.ContainsAny(job.ID, "_+") {
+		if strings.ContainsAny(job.ID, "_+") {
 			return fmt.Errorf("job_id %q is that of one task, but the options make an array", job.ID)
 		}
 		ids = make([]string, tasks)
@@ -169,7 +190,7 @@ func (r *reader) times(job *cluster.Submission, cell [columns]string) (err error
 	if err != nil {
 		return fmt.Errorf("submit: %w", err)
 	}
-	if len(r.Jobs) == 0 {
+	if r.tasks == 0 {
 		r.dated = dated
 	} else if dated != r.dated {
 		return errors.New("submit: give dates in every row or seconds in every row, not some of each")

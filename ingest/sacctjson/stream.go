@@ -27,11 +27,16 @@ func newStream(r io.Reader) *stream {
 
 // Read feeds the decoder.
 func (s *stream) Read(p []byte) (int, error) {
-	if s.read-s.InputOffset() > maxValue {
+	pending := s.read - s.InputOffset()
+	if pending > maxValue {
 		s.broken = fmt.Errorf("one value is longer than the limit of %d MiB", maxValue>>20)
 		return 0, s.broken
 	}
-	n, err := s.from.Read(p[:min(len(p), 32<<10)])
+	// The decoder scans pending white space again after each read, so reads grow with it. Otherwise they are small, for line.
+	n, err := io.ReadFull(s.from, p[:min(len(p), max(32<<10, int(pending)))])
+	if n > 0 {
+		err = nil // whatever ended the text ends the next read too
+	}
 	s.read, s.lines = s.read+int64(n), s.lines+int64(bytes.Count(p[:n], []byte("\n")))
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.broken = err

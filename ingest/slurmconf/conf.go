@@ -26,6 +26,7 @@ type reader struct {
 	switches                        []values
 
 	declared map[string]place
+	cpus     int            // of the nodes declared so far
 	position map[string]int // of each node, once they are in order
 	names    int
 }

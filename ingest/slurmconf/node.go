@@ -15,6 +15,9 @@ import (
 // maxCPUs is Slurm's own bound on a node's CPUs.
 const maxCPUs = 65535
 
+// maxTotalCPUs is more than any cluster has. The allocator keeps track of each core.
+const maxTotalCPUs = 50_000_000
+
 var (
 	nodeSizeKeys = keySet("boards cpus procs sockets socketsperboard corespersocket threadspercore realmemory " +
 		"corespeccount cpuspeclist memspeclimit gres")
@@ -63,6 +66,10 @@ func (r *reader) addNodes(v values) error {
 		}
 		if len(r.declared) == hostlist.MaxHosts {
 			return at.errorf("there are more nodes than the limit of %d", hostlist.MaxHosts)
+		}
+		r.cpus += node.CPUs
+		if r.cpus > maxTotalCPUs {
+			return at.errorf("the nodes together have more CPUs than the limit of %d", maxTotalCPUs)
 		}
 		node.Name, r.declared[name] = name, at
 		r.cluster.Nodes = append(r.cluster.Nodes, node)

@@ -2,7 +2,11 @@
 // Imported and simulated history are the same events.
 package event
 
-import "corehours/internal/calendar"
+import (
+	"fmt"
+
+	"corehours/internal/calendar"
+)
 
 // Event is one fact for the ledger: a *Run, JobDetails, Node, Outage, Sample, Association, Setting, Reject or Doubt.
 // An empty Cluster means that the source names none.
@@ -117,6 +121,15 @@ type Doubt struct {
 	Cause          DoubtCause
 	Cluster, JobID string // one of the jobs in doubt
 	Span           calendar.Span
+}
+
+// MaxRejects is more bad rows than any export of the right kind has.
+const MaxRejects = 100_000
+
+// TooManyRejects refuses a file at the row that takes it past MaxRejects.
+func TooManyRejects(source string, line int64, reason string) error {
+	return fmt.Errorf("%s:%d: more than the limit of %d rows cannot be read, this one because %s; check the file's columns, or export it again",
+		source, line, MaxRejects, reason)
 }
 
 // DoubtCause says what is in doubt. Ledgers keep these words.

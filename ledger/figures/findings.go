@@ -39,7 +39,7 @@ func Findings(ctx context.Context, b *store.DB, run StoredRun) ([]Finding, error
 		{"record_findings", false, run.CPUMillis > 0 || run.MaxRSSKiB > 0 || run.Allocated.CPUs > run.Requested.CPUs},
 		{"scattered_findings", false, run.Allocated.Nodes > max(1, run.Requested.Nodes)},
 		{"idle_node_findings", false, run.Allocated.Nodes > 1},
-		{"heavy_node_findings", true, run.Allocated.Nodes <= 1 && weighted},
+		{fmt.Sprintf("heavy_node_findings(%d, %[1]d)", run.ID), true, run.Allocated.Nodes <= 1 && weighted},
 		{"runaway_findings", true, run.Unfinished},
 	} {
 		if part.possible {

@@ -62,6 +62,9 @@ func (b *DB) Migrate(ctx context.Context, found About) error {
 	if err == nil {
 		err = b.comment(ctx)
 	}
+	if err == nil {
+		err = b.ExpandHostLists(ctx, 0)
+	}
 	if err != nil {
 		return fmt.Errorf("cannot bring the ledger from format %d to %d: %w", found.Format, Format(), err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"corehours/ingest/internal/source"
+	"corehours/internal/event"
 )
 
 // Row is one row of a table. It is good until the next is read.
@@ -53,12 +54,13 @@ func (s Schema) Find(opening []string) (*Layout, int) {
 
 type reader struct {
 	*Layout
-	schema  Schema
-	lines   *source.Lines
-	src     *source.Source
-	handler Handler
-	row     Row
-	cells   []string
+	schema     Schema
+	lines      *source.Lines
+	src        *source.Source
+	handler    Handler
+	row        Row
+	cells      []string
+	unreadable int // lines; many may be set aside as one row
 	// No row begins before this line: remembering that keeps a long stretch of other text from being searched again from each line.
 	barren int64
 }
@@ -112,6 +114,10 @@ func (r *reader) message(line source.Line) error {
 }
 
 func (r *reader) fault(line source.Line, text, reason string) error {
+	r.unreadable += 1 + strings.Count(text, "\n")
+	if r.unreadable > event.MaxRejects {
+		return event.TooManyRejects(r.src.Name, line.Number, reason)
+	}
 	r.row = Row{Line: line.Number, Text: source.Clean(text), Fault: reason}
 	if !r.Fixed() {
 		r.row.Cells = strings.SplitN(r.row.Text, r.delimiter, len(r.Columns)+1)

@@ -55,11 +55,15 @@ func (p easy) schedule(n news) {
 }
 
 // conservative promises each job a start when it arrives, and lets a job go early only if that breaks no promise.
-// Whenever something is freed, each job in turn moves up as far as it can.
+// Whenever something is freed, each of the first movingUp jobs in turn moves up as far as it can.
+// Those behind them keep their promises, unless they can start at once.
 type conservative struct {
 	*engine
 	wake calendar.Time // the first promise that lies ahead
 }
+
+// movingUp bounds the work of one pass: to move every job would cost the square of the queue, each time that one ends.
+const movingUp = 200
 
 func (p *conservative) schedule(n news) {
 	all := n.freed || p.now == p.wake
@@ -69,12 +73,14 @@ func (p *conservative) schedule(n news) {
 	for _, w := range p.queue.fresh {
 		p.revokeBelow(w.tier)
 	}
-	wake, ahead := calendar.Forever, false
+	wake, ahead := calendar.Forever, 0
 	p.queue.sweep(func(w *waiter) bool {
-		if (all || w.hold.Parts == nil) && p.startOrPromise(w, ahead) {
+		reconsider := w.hold.Parts == nil || all && (ahead < movingUp || p.mayStart(w))
+		if reconsider && p.startOrPromise(w, ahead > 0) {
 			return true
 		}
-		if ahead = true; w.hold.From > p.now {
+		ahead++
+		if w.hold.From > p.now {
 			wake = min(wake, w.hold.From)
 		}
 		return true
@@ -87,6 +93,11 @@ func (p *conservative) schedule(n news) {
 		p.wake = wake
 		p.set(timer{at: wake, kind: policyWakes})
 	}
+}
+
+// mayStart reports whether a job's promise is due, or it fits now beside all the promises.
+func (p *conservative) mayStart(w *waiter) bool {
+	return w.hold.From <= p.now || p.view(w).FitsUntil(p.now.Add(w.length()), p.avoid)
 }
 
 func (p *conservative) startOrPromise(w *waiter, backfilled bool) bool {

@@ -9,7 +9,7 @@ with parts as (
     from books.charges where books.live(since, until) and run between $3 and $4 group by run having part > 0
 ), found as (
     select f.* replace (round(stake * part)::bigint as stake), saves
-    from (from books.exact_findings where run between $3 and $4) f join parts using (run) where staff_only or not refunded
+    from books.run_findings($3::bigint, $4::bigint) f join parts using (run) where staff_only or not refunded
     union all
     select *, false from books.node_findings where quarter = $1
 )

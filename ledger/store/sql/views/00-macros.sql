@@ -9,14 +9,3 @@ create or replace macro books.cash(coins, decimals) as (coins::bigint * (10 ** (
 create or replace macro books.is_allotted(kind) as kind in ('ownership', 'award', 'carry-over', 'credit', 'award-left', 'expiry');
 create or replace macro books.is_allocation(kind) as kind in ('ownership', 'award', 'carry-over', 'grant', 'award-left');
 create or replace macro books.is_use(kind) as kind in ('charge', 'other-use');
-
--- The names in a host list such as kp[01-03,07],np1.
-create or replace macro books.host_range(low, high) as
-    list_transform(range(low::bigint, high::bigint + 1), lambda n: lpad(n::text, greatest(len(low), len(n::text))::integer, '0'));
-create or replace macro books.host_part(part) as if(part[1] <> '[', [part],
-    flatten(list_transform(string_split(part[2:-2], ','), lambda r: books.host_range(split_part(r, '-', 1), split_part(r, '-', -1)))));
-create or replace macro books.host_term(term) as list_reduce(
-    list_transform(regexp_extract_all(term, '\[[^\]]*\]|[^\[]+'), lambda p: books.host_part(p)),
-    lambda heads, tails: flatten(list_transform(heads, lambda head: list_transform(tails, lambda tail: head || tail))));
-create or replace macro books.hosts(list) as
-    flatten(list_transform(regexp_extract_all(list, '(?:[^,\s\[]|\[[^\]]*\])+'), lambda t: books.host_term(t)));

@@ -96,7 +96,7 @@ with shares as (
         unnest(if(on_nodes = '', [node_list || '=' || amount], string_split(on_nodes, ';'))) as share
     from books.charges c join books.run_rows r on r.run = c.run and books.live(r.since, r.until) where books.live(c.since, c.until)
 ), listed as (
-    select *, books.hosts(split_part(share, '=', 1)) as nodes from shares
+    select shares.*, nodes from shares join books.host_lists on node_list = split_part(share, '=', 1)
 )
 select run as run_id, job_id, cluster, unnest(nodes) as node, quarter, group_name, pool,
     books.hours(split_part(share, '=', -1)::bigint) / len(nodes) as core_hours, unit

@@ -1,15 +1,6 @@
 -- Findings are worked out when they are asked for, so loading pays nothing for them. Each part is a view keyed by run,
 -- never a shared CTE, so that a condition on run_id reaches every scan.
 
--- The names in a host list. Three rounds serve names such as rack[1-2]n[01-40].
-create or replace macro books.open_bracket(names) as flatten(list_transform(names, lambda name: if(not contains(name, '['), [name],
-    flatten(list_transform(string_split(regexp_extract(name, '\[([^\]]*)\]', 1), ','), lambda part:
-        list_transform(range(try_cast(split_part(part, '-', 1) as bigint), try_cast(split_part(part, '-', -1) as bigint) + 1), lambda n:
-            split_part(name, '[', 1) || lpad(n::text, greatest(length(n::text), length(split_part(part, '-', 1)))::integer, '0')
-            || name[strpos(name, ']') + 1:]))))));
-create or replace macro books.hosts(list) as if(regexp_matches(list, '[\[,]'),
-    books.open_bracket(books.open_bracket(books.open_bracket(regexp_extract_all(list, '(?:[^,\[]|\[[^\]]*\])+')))), [list]);
-
 create or replace macro books.size(mib) as case
     when mib >= 10240 then format('{:,} GiB', round(mib / 1024)::bigint)
     when mib >= 1024 then replace(format('{:.1f} GiB', mib / 1024), '.0 ', ' ')
@@ -91,8 +82,9 @@ with spread as (
     from books.measured_runs where req_nodes > 0 and nodes > req_nodes and not unknown_size
 ), sized as (
     select s.*, greatest(by_size, by_tasks, req_nodes, ceil(s.gpus / nullif(v.gpus, 0)))::bigint as needed, s.held * (1 - needed / nodes) as stake
-    from spread s left join books.node_versions v
-        on v.cluster = s.cluster and v.node = if(s.gpus > 0, books.hosts(node_list)[1], '') and start >= v.from_time and start < v.until_time
+    from spread s join (select node_list, nodes[1] as first_node from books.host_lists) using (node_list)
+    left join books.node_versions v
+        on v.cluster = s.cluster and v.node = if(s.gpus > 0, first_node, '') and start >= v.from_time and start < v.until_time
 )
 select run, 'scattered' as kind, stake,
     format('It spread {} over {} nodes, where {} would do.', books.counted(cpus, 'CPU'), nodes, needed) as evidence,
@@ -105,9 +97,10 @@ from sized where books.worth_telling(stake);
 -- and does not show the work of GPUs.
 create or replace view books.idle_node_findings as
 with seen as (
-    select run, cluster, time, cores / nodes as cores_each, unnest(books.hosts(node_list)) as node
+    select run, cluster, time, cores / nodes as cores_each, unnest(names) as node
     from (select *, unnest(range(start // 86400, finish // 86400 + 2)) as day from books.measured_runs where nodes > 1 and cores >= 4 * nodes and suspended = 0 and gpus = 0)
     join (select distinct cluster, time, time // 86400 as day from books.samples where since <= books.as_of()) using (cluster, day)
+    join (select node_list, nodes as names from books.host_lists) using (node_list)
     where time >= start + 300 and time <= finish + if(unfinished, 3600, -1) -- scontrol may be run a little after sacct
 ), snapshots as (
     select run, time, count(distinct node) filter (load_hundredths <= greatest(150, 10 * cores_each)) as idle,

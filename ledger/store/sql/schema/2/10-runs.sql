@@ -24,3 +24,6 @@ create table books.job_details (
     since integer not null, until integer not null default 2147483647, cluster text not null, job_id_raw text not null,
     submit bigint not null, job_id text not null, shares text not null, load integer default 0
 );
+
+-- The names in each host list of the runs and their charges. What a list means never changes, so it has no batch.
+create table books.host_lists (node_list text not null, nodes text[] not null);
