@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,4 +68,12 @@ func benchmarkRecorded(b *testing.B, name string) {
 		b.Fatal(err)
 	}
 	benchmarkRead(b, bytes.Repeat(data, 20))
+}
+
+// BenchmarkReadWhiteSpace should give the same MB/s at each size.
+func BenchmarkReadWhiteSpace(b *testing.B) {
+	for _, mib := range []int{3, 12} {
+		text := []byte(`{"jobs":[` + strings.Repeat(" ", mib<<20) + newerJob + "]}")
+		b.Run(fmt.Sprint(mib, "MiB"), func(b *testing.B) { benchmarkRead(b, text) })
+	}
 }

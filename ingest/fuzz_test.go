@@ -3,6 +3,7 @@ package ingest_test
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -127,4 +128,42 @@ func FuzzJobName(f *testing.F) {
 			}
 		}
 	})
+}
+
+// FuzzNoRowIsLost damages the middle of an export. Each row that is still whole must be loaded as it was, or set aside.
+func FuzzNoRowIsLost(f *testing.F) {
+	f.Add("\x00\x00\x00\x00\x00\x00\x00\x00\x00", uint16(20), uint8(90), false)
+	f.Add("\"|\n", uint16(70), uint8(0), true)
+	f.Add("\nJobID|Account\n", uint16(100), uint8(3), true)
+	f.Fuzz(func(t *testing.T, damage string, at uint16, length uint8, named bool) {
+		head, tail := header, rest
+		if named {
+			head, tail = header+"|JobName", rest+"|name"
+		}
+		ids := []string{"9001", "9002", "9003", "9004", "9005"}
+		var rows string
+		for _, id := range ids {
+			rows += id + tail + "\n"
+		}
+		from := int(at) % len(rows)
+		text := head + "\n" + rows[:from] + damage + rows[min(len(rows), from+int(length)):]
+		got, err := checkSound(t, text, ingest.Options{Zone: time.UTC})
+		if err != nil {
+			return // refused, with the cause
+		}
+		for _, id := range ids {
+			loaded := slices.ContainsFunc(got.runs, func(r event.Run) bool { return r.JobID == id && r.RunSeconds() == 3600 })
+			setAside := slices.ContainsFunc(got.rejects, func(r event.Reject) bool { return strings.Contains(r.Text, id) })
+			if strings.Contains(text, "\n"+id+tail+"\n") && !loaded && !setAside {
+				t.Errorf("job %s is lost from\n%q", id, text)
+			}
+		}
+	})
+}
+
+func TestLinesOfJunkCountTowardsTheLimit(t *testing.T) {
+	text := lines(header, "1"+rest) + strings.Repeat("abc\n", event.MaxRejects+1)
+	if _, err := tryRead(text, ingest.Options{}); err == nil || !strings.Contains(err.Error(), "more than the limit of 100000 rows") {
+		t.Errorf("got %v", err)
+	}
 }

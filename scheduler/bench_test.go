@@ -114,3 +114,24 @@ func largeWorkload(count int) []cluster.Submission {
 	}
 	return jobs
 }
+
+// BenchmarkDeepQueue submits all its jobs at once to 50 nodes. Twice the queue should take at most four times as long.
+func BenchmarkDeepQueue(b *testing.B) {
+	c, err := slurmconf.Read("slurm.conf", strings.NewReader(strings.Replace(largeCluster, "0001-1000", "0001-0050", 1)))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, count := range []int{1000, 2000, 4000} {
+		jobs := largeWorkload(count)
+		for i := range jobs {
+			jobs[i].Submit = jobs[0].Submit
+		}
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := (scheduler.Simulation{Cluster: c, Policy: scheduler.Conservative}).Run(b.Context(), jobs); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
