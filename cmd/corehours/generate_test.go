@@ -26,7 +26,7 @@ func writeLargeSite(t testing.TB, dir string) {
 	}
 }
 
-// jobSpec asks for count jobs, numbered from first, and submitted over some seconds that begin a while after 1 July 2026.
+// jobSpec asks for count jobs, numbered from first, and submitted over some seconds that begin a while after 1 July 2020.
 type jobSpec struct{ first, count, after, seconds int64 }
 
 // writeJobs writes a sacct export of 20 columns for the large site, from 2,400 users in 300 accounts.
@@ -40,7 +40,7 @@ func writeJobs(t testing.TB, path string, spec jobSpec) {
 	clock := func(t int64) string { return time.Unix(t, 0).UTC().Format("2006-01-02T15:04:05") }
 	fmt.Fprintln(w, "JobID|JobIDRaw|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|ElapsedRaw|Suspended|Timelimit|NNodes|NodeList|AllocCPUS|ReqTRES|AllocTRES|JobName")
 	for i := range spec.count {
-		submit := 1782864000 + spec.after + i*spec.seconds/spec.count
+		submit := 1593561600 + spec.after + i*spec.seconds/spec.count
 		start, length := submit+r.Int64N(3600), min(86400, 1+int64(math.Exp(6+2*r.NormFloat64())))
 		nodes, node, account := 1, 1+r.IntN(979), int(300*math.Pow(r.Float64(), 2))
 		list := fmt.Sprintf("n%04d", node)

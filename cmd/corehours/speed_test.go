@@ -115,13 +115,13 @@ func askQuestions(b *testing.B, dir string, report func(string, time.Duration, t
 		}
 		return explainer.Write(ctx, io.Discard, job, runs)
 	}
-	const usage = "select group_name, sum(core_hours) from charges where quarter = '2027Q2' group by 1"
+	const usage = "select group_name, sum(core_hours) from charges where quarter = '2021Q2' group by 1"
 	for _, q := range []struct {
 		name, plain string
 		ours        func() error
 	}{
-		{"balance", "select quarter, group_name, pool, sum(core_hours) from charges where quarter = '2027Q2' group by all", func() error {
-			return ask.Balance{Quarter: 2027*4 + 1}.Answer(ctx, snapshot, io.Discard)
+		{"balance", "select quarter, group_name, pool, sum(core_hours) from charges where quarter = '2021Q2' group by all", func() error {
+			return ask.Balance{Quarter: 2021*4 + 1}.Answer(ctx, snapshot, io.Discard)
 		}},
 		{"explain", fmt.Sprintf("from charges where job_id = '%s' or job_id_raw = '%[1]s'", job), explainJob},
 		// Less than explain is asked, and the generated ids sort as text, so that DuckDB skips nearly all of the plain table.

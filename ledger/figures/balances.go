@@ -45,6 +45,11 @@ func Balances(ctx context.Context, b *store.DB) ([]Balance, error) {
 	return duck.All(ctx, b.Conn, (*Balance).fields, script("balances"))
 }
 
+// BalancesOf is Balances for one quarter.
+func BalancesOf(ctx context.Context, b *store.DB, q calendar.Quarter) ([]Balance, error) {
+	return duck.All(ctx, b.Conn, (*Balance).fields, "from ("+script("balances")+") where quarter = ? order by 1, 2, 3", q.String())
+}
+
 // TopUps returns a quarter's balances as they stood after each change that added to their funds.
 // All funds count as allocated.
 func TopUps(ctx context.Context, b *store.DB, q calendar.Quarter) ([]Balance, error) {

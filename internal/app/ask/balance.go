@@ -70,10 +70,15 @@ func (q Balance) find(ctx context.Context, s *store.Snapshot) ([]figures.Balance
 		}
 		groups = append(groups, group)
 	}
-	all, err := figures.Balances(ctx, s.DB)
-	return slices.DeleteFunc(all, func(b figures.Balance) bool {
-		return q.Quarter != 0 && b.Quarter != q.Quarter || len(groups) > 0 && !slices.Contains(groups, b.Group)
-	}), err
+	all, err := q.ofAllGroups(ctx, s)
+	return slices.DeleteFunc(all, func(b figures.Balance) bool { return len(groups) > 0 && !slices.Contains(groups, b.Group) }), err
+}
+
+func (q Balance) ofAllGroups(ctx context.Context, s *store.Snapshot) ([]figures.Balance, error) {
+	if q.Quarter == 0 {
+		return figures.Balances(ctx, s.DB)
+	}
+	return figures.BalancesOf(ctx, s.DB, q.Quarter)
 }
 
 func balanceTable(w io.Writer, balances []figures.Balance) error {

@@ -10,8 +10,14 @@ select since, quarter, coalesce(today, c.group_name) as group_name, pool,
     sum(allocated)::bigint as allocated, sum(used)::bigint as used, sum(adjusted)::bigint as adjusted
 from books.closed_rows c left join books.renamed on former = c.group_name group by all;
 
+-- The unit of each pool in each quarter.
+create or replace view books.units as
+select quarter, pool, arg_max(unit, since) as unit from books.pools where since <= books.as_of() group by quarter, pool;
+
+-- The unit is looked up here, once for each label, and not for each charge.
 create or replace view books.named_labels as
-select l.* replace (coalesce(today, group_name) as group_name) from books.charge_labels l left join books.renamed on former = group_name;
+select l.* replace (coalesce(today, group_name) as group_name), unit
+from books.charge_labels l left join books.renamed on former = group_name left join books.units using (quarter, pool);
 
 create or replace view books.node_use as
 select u.* replace (coalesce(today, owner) as owner) from books.node_use_rows u left join books.renamed on former = owner;

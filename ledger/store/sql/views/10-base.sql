@@ -48,10 +48,6 @@ select quarter from books.closings join books.batches using (since) where finger
 create or replace view books.last_listed as
 select coalesce(max(id), 0) as id from (select id from books.rejects union all select id from books.doubts);
 
--- The unit of each pool in each quarter.
-create or replace view books.units as
-select quarter, pool, arg_max(unit, since) as unit from books.pools where since <= books.as_of() group by quarter, pool;
-
 create or replace view books.exact_costs as
 select * from (
     select posted, quarter, group_name, pool, cost_centre, millionths, currency, decimals, price_micros,

@@ -87,12 +87,12 @@ select cluster, job_id, job_id_raw, state, quarter, group_name, account, user_na
     books.hours(cores) as held_core_hours, books.hours(premium) as memory_core_hours, rule, unknown_size,
     books.moment(c.from_time) as from_time, books.moment(c.until_time) as until_time, run as run_id,
     partition, qos, unit, evidence
-from books.charges c left join books.units using (quarter, pool) where books.live(since, until);
+from books.charges c where books.live(since, until);
 
 -- job_nodes: One row for each charge and node that it was for
 create or replace view job_nodes as
 with shares as (
-    select c.run, c.job_id, c.cluster, quarter, group_name, pool,
+    select c.run, c.job_id, c.cluster, quarter, group_name, pool, unit,
         unnest(if(on_nodes = '', [node_list || '=' || amount], string_split(on_nodes, ';'))) as share
     from books.charges c join books.run_rows r on r.run = c.run and books.live(r.since, r.until) where books.live(c.since, c.until)
 ), listed as (
@@ -100,7 +100,7 @@ with shares as (
 )
 select run as run_id, job_id, cluster, unnest(nodes) as node, quarter, group_name, pool,
     books.hours(split_part(share, '=', -1)::bigint) / len(nodes) as core_hours, unit
-from listed left join books.units using (quarter, pool);
+from listed;
 
 -- daily_usage: Charges by day in the site's time zone, each spread evenly over its time
 -- daily_usage.day: The day of use
@@ -118,4 +118,4 @@ select date '1970-01-01' + day::integer as day, quarter, cluster, group_name, ac
     books.hours(sum(round(amount * part)::bigint)) as core_hours,
     books.hours(sum(round(cpus * part)::bigint)) as cpu_hours,
     books.hours(sum(round(gpus * part)::bigint)) as gpu_hours, unit
-from parts left join books.units using (quarter, pool) group by all;
+from parts group by all;
