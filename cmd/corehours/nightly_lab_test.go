@@ -43,7 +43,7 @@ func skipAloud(t *testing.T, why string) {
 	t.Skip(why)
 }
 
-func startLab(t *testing.T) lab {
+func startLab(t *testing.T, conf string) lab {
 	_, missing := exec.LookPath("slurmctld")
 	_, noDatabase := exec.LookPath("mariadbd")
 	mode := os.Getenv("COREHOURS_LAB")
@@ -51,7 +51,7 @@ func startLab(t *testing.T) lab {
 		skipAloud(t, "it needs root and `.ci/slurm-lab install`, and neither -short nor COREHOURS_LAB=skip")
 	}
 	l := lab{t, filepath.Join(testdataDir, "..", ".ci", "slurm-lab"), t.TempDir()}
-	l.write("slurm.conf", labConf)
+	l.write("slurm.conf", conf)
 	l.write("corehours.toml", "timezone = \"America/Denver\"\n[[cluster]]\nname = \"lab\"\n[nightly]\nwindow_days = 100\n")
 	t.Cleanup(func() { l.must("down") })
 	if out, err := l.command("up", l.dir).CombinedOutput(); err != nil && mode != "required" && strings.Contains(string(out), "test -e") {
@@ -143,7 +143,7 @@ func (l lab) due() map[string]int {
 }
 
 func TestLabNightlyChargesEveryRunOnce(t *testing.T) {
-	l := startLab(t)
+	l := startLab(t, labConf)
 	l.sh("sacctmgr -i add account chem,bio; sacctmgr -i add user root account=chem,bio")
 	l.submit("memory", "-A chem -w kp001 -n1 --mem=96G")
 	l.submit("cores", "-A bio -w kp001 -n20 --mem=32G")
