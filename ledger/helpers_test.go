@@ -58,7 +58,13 @@ func (f *fixture) reopen() {
 func (f *fixture) policy() Policy {
 	s, err := site.Parse("site", []byte("timezone = 'UTC'\ncurrency = 'EUR'\n[[cluster]]\nname = 'c'\n"+f.text))
 	f.must(err)
+	formerly := map[string][]string{}
+	for _, g := range s.Policy.Groups {
+		formerly[g.Name] = g.Formerly
+	}
 	return Policy{
+		Clusters: []Cluster{{Name: "c", InService: calendar.Always, ChargeIdle: s.Clusters[0].ChargeIdle}},
+		Formerly: formerly,
 		Calendar: s.Policy.Calendar,
 		File:     store.SiteFile{Text: s.Text},
 		Pricer:   func(facts event.Facts) (Pricer, error) { return pricing.New(&s.Policy, facts) },

@@ -49,6 +49,7 @@ type loader struct {
 	details      []event.JobDetails
 	settings     []event.Setting
 	doubts       []event.Doubt
+	reservations []event.Reservation
 	rejects      []event.Reject
 	ends         map[string]*calendar.Span // by cluster: from the first end of a run to the last
 	setAside     int64
@@ -73,7 +74,7 @@ func (t *Tx) Load(ctx context.Context, source Source) (_ records.Counts, err err
 	if err := l.refuseShifted(ctx, first); err != nil {
 		return records.Counts{}, err
 	}
-	if err := t.each(ctx, l.storeNodes, l.preparePricer, l.joinDoubles, l.attachDetails, l.record); err != nil {
+	if err := t.each(ctx, l.storeNodes, l.storeReservations, l.preparePricer, l.joinDoubles, l.attachDetails, l.record); err != nil {
 		return records.Counts{}, err
 	}
 	// A source does not answer its own rejects: a bad row may be a newer record of a run than the good one before it.
@@ -153,6 +154,8 @@ func (l *loader) add(ctx context.Context, e event.Event) error {
 		l.details = append(l.details, e)
 	case event.Setting:
 		l.settings = append(l.settings, e)
+	case event.Reservation:
+		l.reservations = append(l.reservations, e)
 	case event.Doubt:
 		l.doubts = append(l.doubts, e)
 	case event.Node:

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,9 +27,12 @@ type model struct {
 	upgraded [3]int // the day on which each node's memory doubled
 	owner    [3]string
 	ownedOn  [3]int
-	factor   float64                  // for account b
-	refunds  map[int]float64          // +Inf for a whole one
-	named    map[int]map[line]float64 // the parts of those that were given to running jobs
+	moved    int                        // the day from which group a pays for account c
+	renames  int                        // of group b
+	byHand   map[int64]map[line]float64 // the grants and transfers that stand, by batch
+	factor   float64                    // for account b
+	refunds  map[int]float64            // +Inf for a whole one
+	named    map[int]map[line]float64   // the parts of those that were given to running jobs
 	closed   map[int]bool
 	first    int // the quarters spanned, 0 to 3 in 2026
 	last     int
@@ -70,17 +74,21 @@ func (m *model) cost(j modelJob) map[line]float64 {
 		if day >= m.upgraded[j.node] {
 			memory = 256
 		}
+		group := j.account
+		if group == "c" && day >= m.moved {
+			group = "a"
+		}
 		switch m.ownerOn(j.node, day) {
 		case "":
 			pool = "general"
-		case j.account:
+		case group:
 			pool = "owner"
 		}
 		cost := 24 * max(float64(j.cpus)/24, float64(j.gib)/memory) * 24
 		if j.account == "b" {
 			cost *= m.factor
 		}
-		parts[line{quarterOfDay(day), j.account, pool, "used"}] += cost
+		parts[line{quarterOfDay(day), group, pool, "used"}] += cost
 	}
 	return parts
 }
@@ -103,6 +111,11 @@ func (m *model) refunded(id int) (charged, back map[line]float64) {
 
 func (m *model) due() map[line]float64 {
 	due := map[line]float64{}
+	for _, posting := range m.byHand {
+		for l, hours := range posting {
+			due[l] += hours
+		}
+	}
 	for id := range m.jobs {
 		charged, back := m.refunded(id)
 		for l, cost := range charged {
@@ -138,13 +151,34 @@ func (m *model) settle() {
 	}
 }
 
+// name is what a group is called today.
+func (m *model) name(group string) string {
+	if group == "b" {
+		return group + strings.Repeat("+", m.renames)
+	}
+	return group
+}
+
 func (m *model) siteText() string {
 	text := fmt.Sprintf("[[rule]]\naccounts = 'b'\nfactor = %g\n", m.factor)
 	for _, group := range []string{"a", "b", "c"} {
-		text += fmt.Sprintf("[[group]]\nname = '%s'\n", group)
+		text += fmt.Sprintf("[[group]]\nname = '%s'\n", m.name(group))
+		switch group {
+		case "a":
+			text += fmt.Sprintf("account = [{ name = 'a' }, { name = 'c', from = %s }]\n", dateOf(m.moved))
+		case "c":
+			text += fmt.Sprintf("account = [{ name = 'c', until = %s }]\n", dateOf(m.moved))
+		}
+		if group == "b" && m.renames > 0 {
+			text += "formerly = ["
+			for n := range m.renames {
+				text += "'b" + strings.Repeat("+", n) + "',"
+			}
+			text += "]\n"
+		}
 		for node, owner := range m.owner {
 			if owner == group {
-				text += fmt.Sprintf("[[group.owns]]\nnodes = 'n%d'\nfrom = %s\n", node, dayTime(m.ownedOn[node]).In(time.UTC).Format(time.DateOnly))
+				text += fmt.Sprintf("[[group.owns]]\nnodes = 'n%d'\nfrom = %s\n", node, dateOf(m.ownedOn[node]))
 			}
 		}
 	}
@@ -202,19 +236,43 @@ func (h *modelHistory) expect(ok bool, what string, work func(*Tx) error) bool {
 	return ok
 }
 
+func (h *modelHistory) moveOrRename() {
+	if h.IntN(2) == 0 {
+		h.m.moved = h.IntN(365)
+	} else {
+		h.m.renames++
+	}
+	h.text = h.m.siteText()
+	h.load()
+}
+
 func (h *modelHistory) grantOrTransfer() {
 	q, from, to, hours := h.IntN(4), h.group(), h.group(), 1+h.IntN(999)
-	if h.expect(!h.m.closed[q], "grant or transfer", func(tx *Tx) error {
+	var batch int64
+	done := h.expect(!h.m.closed[q], "grant or transfer", func(tx *Tx) error {
+		batch = tx.Batch()
 		if from == to {
-			return tx.Grant(h.t.Context(), to, h.quarter(q), event.General, event.Amount(hours)*event.Hour)
+			return tx.Grant(h.t.Context(), h.m.name(to), h.quarter(q), event.General, event.Amount(hours)*event.Hour)
 		}
-		return tx.Transfer(h.t.Context(), from, to, h.quarter(q), event.General, event.Amount(hours)*event.Hour)
-	}) && from == to {
-		h.m.balances[line{q, to, "general", "allocated"}] += float64(hours)
-	} else if !h.m.closed[q] {
-		h.m.balances[line{q, to, "general", "adjusted"}] += float64(hours)
-		h.m.balances[line{q, from, "general", "adjusted"}] -= float64(hours)
+		return tx.Transfer(h.t.Context(), h.m.name(from), h.m.name(to), h.quarter(q), event.General, event.Amount(hours)*event.Hour)
+	})
+	switch {
+	case !done:
+	case from == to:
+		h.m.byHand[batch] = map[line]float64{{q, to, "general", "allocated"}: float64(hours)}
+	default:
+		h.m.byHand[batch] = map[line]float64{{q, to, "general", "adjusted"}: float64(hours), {q, from, "general", "adjusted"}: -float64(hours)}
 	}
+}
+
+func (h *modelHistory) undo() {
+	batches := slices.Sorted(maps.Keys(h.m.byHand))
+	if len(batches) == 0 {
+		return
+	}
+	batch := batches[h.IntN(len(batches))]
+	h.expect(true, "undo", func(tx *Tx) error { _, err := tx.Undo(h.t.Context(), batch); return err })
+	delete(h.m.byHand, batch)
 }
 
 func (h *modelHistory) refund() {
@@ -261,7 +319,7 @@ func (h *modelHistory) compare(step string) {
 	h.must(err)
 	for _, b := range balances {
 		for kind, amount := range map[string]event.Amount{"allocated": b.Allocated, "used": -b.Used, "adjusted": b.Adjusted} {
-			want[line{int(b.Quarter - h.quarter(0)), b.Group, string(b.Pool), kind}] -= amount.Hours()
+			want[line{int(b.Quarter - h.quarter(0)), strings.TrimRight(b.Group, "+"), string(b.Pool), kind}] -= amount.Hours()
 		}
 	}
 	for l, off := range want {
@@ -279,14 +337,17 @@ func TestAgainstAModel(t *testing.T) {
 			m := &model{
 				jobs: map[int]modelJob{}, refunds: map[int]float64{}, named: map[int]map[line]float64{}, closed: map[int]bool{},
 				posted: map[line]float64{}, balances: map[line]float64{},
-				upgraded: [3]int{999, 999, 999}, owner: [3]string{"a", "b"}, factor: 1, last: 3,
+				upgraded: [3]int{999, 999, 999}, owner: [3]string{"a", "b"}, factor: 1, last: 3, moved: 999, byHand: map[int64]map[line]float64{},
 			}
 			h := &modelHistory{newFixture(t, m.siteText()), rand.New(rand.NewPCG(seed, 7)), m}
 			// Two jobs at the ends of the year make the books span it.
 			m.jobs[98], m.jobs[99] = modelJob{"c", 2, 0, 1, 1, 0, false}, modelJob{"c", 2, 364, 1, 1, 0, false}
 			h.load(testNode("n0", 128, 0), testNode("n1", 128, 0), testNode("n2", 128, 0),
 				testRun("98", "c", "n2", 1, 0, dayTime(0), 24), testRun("99", "c", "n2", 1, 0, dayTime(364), 24))
-			operations := []func(){h.importJobs, h.importJobs, h.importJobs, h.changePolicy, h.upgradeNode, h.grantOrTransfer, h.refund, h.refund, h.closeQuarter, h.reopen}
+			operations := []func(){
+				h.importJobs, h.importJobs, h.importJobs, h.changePolicy, h.moveOrRename, h.upgradeNode,
+				h.grantOrTransfer, h.grantOrTransfer, h.undo, h.refund, h.refund, h.closeQuarter, h.reopen,
+			}
 			h.compare("the start")
 			for step := range 30 {
 				n, before := h.IntN(len(operations)), h.dump("from books.entries")

@@ -34,8 +34,9 @@ type Policy struct {
 
 // Cluster is one whose jobs the books are to hold.
 type Cluster struct {
-	Name      string
-	InService calendar.Span
+	Name       string
+	InService  calendar.Span
+	ChargeIdle bool // the idle time of its reservations
 }
 
 // ReachBackError says that the site file has changed in a way that alters closed quarters.

@@ -18,8 +18,8 @@ func (t *Tx) Settle(ctx context.Context) (Outcome, error) {
 		return t.outcome, nil
 	}
 	err := t.each(ctx,
-		t.preparePricer, t.reprice, t.expandHostLists, t.storeReach, t.postCharges, t.postRefunds, t.postOtherUse,
-		t.postAllotments, t.storeMemberships, t.reviewDoubts, t.review)
+		t.preparePricer, t.reprice, t.expandHostLists, t.storeReach, t.postCharges, t.postRefunds,
+		t.chargeIdleReservations, t.postOtherUse, t.postAllotments, t.storeMemberships, t.reviewDoubts, t.review)
 	if err != nil {
 		return Outcome{}, err
 	}

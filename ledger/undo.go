@@ -68,6 +68,7 @@ var loadedTables = []struct{ name, key string }{
 	{"books.outages", "cluster, node, start, kind"},
 	{"books.associations", "cluster, account, user_name, from_time"},
 	{"books.job_details", "cluster, job_id_raw, submit"},
+	{"books.reservations", "cluster, name, from_time"},
 	{"books.settings", "cluster, name"},
 	{"books.rejects", "id"},
 	{"books.doubts", "id"},

@@ -110,6 +110,7 @@ func (p *player) fresh() {
 				return []byte{byte(value)}
 			})
 		}
+		noError(p.t, os.MkdirAll(filepath.Dir(name), 0o700))
 		if err := os.WriteFile(name, f.Data, 0o600); err != nil {
 			p.t.Fatal(err)
 		}
@@ -124,15 +125,25 @@ func (p *player) play(line string, following []string) {
 		p.fresh()
 	case "within":
 		p.tolerance, _ = strconv.ParseFloat(rest, 64)
-	case "$", "!":
+	case "cd":
+		p.t.Chdir(rest)
+	case "cat", "cp":
+		from, to, _ := strings.Cut(rest, " ")
+		text, err := os.ReadFile(from)
+		noError(p.t, err)
+		p.said = string(text)
+		if verb == "cp" {
+			noError(p.t, os.WriteFile(to, text, 0o600))
+		}
+	case "$", "!", "$!":
 		args, _ := shlex.Split(rest)
 		stdout, stderr, status := runCommand(p.t, args...)
-		if p.said = stdout + stderr; (status == 0) != (verb == "$") {
+		if p.said = stdout + stderr; verb != "$!" && (status == 0) != (verb == "$") {
 			p.t.Fatalf("%s\nexit status %d\n%s", line, status, p.said)
 		}
-	case "~":
-		if !regexp.MustCompile("(?i)" + rest).MatchString(p.said) {
-			p.t.Fatalf("%s\nnot in: %s", line, p.said)
+	case "~", "!~":
+		if regexp.MustCompile("(?i)"+rest).MatchString(p.said) != (verb == "~") {
+			p.t.Fatalf("%s\ndoes not hold of: %s", line, p.said)
 		}
 	case "?":
 		var want [][]string

@@ -204,3 +204,25 @@ func (l lab) daemonPass() {
 		l.Errorf("on SIGTERM the daemon said %q, and ended with %v", lines.Text(), daemon.ProcessState)
 	}
 }
+
+func TestLabIdleReservationIsCharged(t *testing.T) {
+	l := startLab(t, labConf)
+	l.write("corehours.toml", "timezone = 'UTC'\n[[cluster]]\nname = 'lab'\ncharge_idle_reservations = true\n[nightly]\nwindow_days = 100\n")
+	l.sh(`sacctmgr -i add account chem,bio; sacctmgr -i add user root account=chem,bio
+		scontrol create reservation ReservationName=class StartTime=now Duration=60 Accounts=chem Nodes=kp001
+		scontrol create reservation ReservationName=repair StartTime=now Duration=60 Accounts=bio Nodes=kp002 Flags=MAINT`)
+	l.submit("running", "-A chem --reservation=class -n4")
+	l.await(labStates, "running|RUNNING")
+	l.sh("sleep 2; touch running")
+	l.await(labStates, "running|COMPLETED")
+	l.sh("scontrol delete ReservationName=class; sleep 2")
+	l.goodNight()
+
+	var start, end int
+	_, err := fmt.Sscanf(l.sh("sacctmgr -nP show reservation name=class format=Start,End"), "%d|%d", &start, &end)
+	noError(t, err)
+	got := queryRows(l, "select group_name, round(used * 3600)::integer from balances", "--site", filepath.Join(l.dir, "corehours.toml"))
+	if want := fmt.Sprintf("[[chem %d]]", 24*(end-start)); fmt.Sprint(got) != want {
+		t.Errorf("the job and the idle time come to %v core-seconds, want the whole reservation: %s", got, want)
+	}
+}

@@ -4,15 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"corehours/ingest/internal/field"
 	"corehours/ingest/internal/keyvalue"
+	"corehours/internal/hostlist"
 )
 
 // reservation reads a row of `sacctmgr show reservation` or `sreport reservation Utilization`.
 func (r *reader) reservation() (err error) {
 	res := Reservation{Cluster: r.cell("cluster"), Name: r.cell("name"), Associations: names(r.cell("assocs", "associations"))}
+	res.Maintenance = slices.Contains(names(strings.ToUpper(r.cell("flags"))), "MAINT")
+	if _, err := hostlist.Count(r.cell("nodename")); err == nil {
+		res.NodeList = r.cell("nodename")
+	}
 	if res.Span, err = r.span(r.cell("start", "timestart"), r.cell("end", "timeend")); err != nil || res.Span.Length() == 0 {
 		return err
 	}

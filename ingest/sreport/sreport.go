@@ -48,6 +48,8 @@ type Reservation struct {
 	CPUs            int64
 	Associations    []string // their ids
 	Accounts, Users []string
+	NodeList        string
+	Maintenance     bool
 }
 
 // Association gives an id its account, and an account its parent.
@@ -66,7 +68,7 @@ var (
 		case "cluster", "account", "login", "user", "name", "tresname", "trescount", "trestime", "used", "energy", "allocated", "idle",
 			"start", "end", "timestart", "timeend", "unusedwall", "id", "parentid", "parid", "parentname", "parname", "partition", "share":
 			return table.Word, false
-		case "tres", "assocs", "associations", "flags":
+		case "tres", "assocs", "associations", "flags", "nodename":
 			return list, false
 		case "propername":
 			return table.Text, false

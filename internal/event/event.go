@@ -88,6 +88,15 @@ type Association struct {
 	Since            calendar.Time // zero when the source gives no date
 }
 
+// Reservation is CPUs that were set aside for some accounts. One that was changed is a Reservation for each of its forms.
+type Reservation struct {
+	Cluster, Name string
+	Span          calendar.Span // as far as it has come to pass
+	CPUs          int64
+	NodeList      string
+	Accounts      string // between commas, one for each association that it was for
+}
+
 // Reject is a row that could not be read.
 type Reject struct {
 	Source string
@@ -150,6 +159,7 @@ func (Sample) isEvent()      {}
 func (Association) isEvent() {}
 func (Reject) isEvent()      {}
 
-func (JobDetails) isEvent() {}
-func (Setting) isEvent()    {}
-func (Doubt) isEvent()      {}
+func (JobDetails) isEvent()  {}
+func (Setting) isEvent()     {}
+func (Doubt) isEvent()       {}
+func (Reservation) isEvent() {}

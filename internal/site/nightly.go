@@ -33,6 +33,7 @@ type Nightly struct {
 
 // Collection says how a cluster's records are fetched: from Slurm, unless it has an inbox or is left out.
 type Collection struct {
+	ChargeIdle    bool   // collect reservations, and charge their idle time
 	SlurmName     string // where it is not the site's name for the cluster
 	Inbox         string
 	JobLog        string // of jobcomp/filetxt, for a cluster without slurmdbd
@@ -67,6 +68,7 @@ type collectionKeys struct {
 	Spool         scalar `toml:"spool"`
 	CommandPrefix list   `toml:"command_prefix"`
 	Collect       scalar `toml:"collect"`
+	ChargeIdle    scalar `toml:"charge_idle_reservations"`
 }
 
 func (c *checker) nightly(at place, keys nightlySection) Nightly {
@@ -109,6 +111,10 @@ func parseTimeout(text string) (time.Duration, error) {
 func (c *checker) collection(at place, keys collectionKeys) Collection {
 	how := Collection{SlurmName: keys.SlurmName.text, Inbox: c.path(keys.Inbox), Uncollected: keys.Collect.text != "" && !c.flag(at.key("collect"), keys.Collect)}
 	how.JobLog, how.Spool = c.path(keys.JobLog), c.path(keys.Spool)
+	how.ChargeIdle = c.flag(at.key("charge_idle_reservations"), keys.ChargeIdle)
+	if how.ChargeIdle && how.JobLog+how.Inbox != "" {
+		c.fail(at.key("charge_idle_reservations"), errors.New("reservations are known only where the nightly job asks Slurm, not from an inbox or a job_log"))
+	}
 	if how.JobLog != "" && how.Inbox != "" {
 		c.fail(at.key("job_log"), errors.New("a cluster's jobs come from its inbox or from its job_log; keep one"))
 	}

@@ -89,7 +89,7 @@ func Events(span calendar.Span) Query {
 
 // Reservations asks for those that touch a span.
 func Reservations(span calendar.Span) Query {
-	return query("reservations", "sacctmgr --parsable2 show reservation cluster=CLUSTER format=Cluster,Name,TRES,Start,End,Associations",
+	return query("reservations", "sacctmgr --parsable2 show reservation cluster=CLUSTER format=Cluster,Name,TRES,Start,End,Associations,Flags,NodeName",
 		"start="+stamp(span.From), "end="+stamp(span.Until))
 }
 

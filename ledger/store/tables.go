@@ -58,6 +58,17 @@ var AssociationsTable = duck.Table[event.Association]{Name: "books.associations"
 	duck.Int("shares", func(a *event.Association) *int64 { return &a.Shares }),
 }}
 
+// ReservationsTable holds those whose idle time a site charges.
+var ReservationsTable = duck.Table[event.Reservation]{Name: "books.reservations", Columns: []duck.Column[event.Reservation]{
+	duck.Text("cluster", func(r *event.Reservation) *string { return &r.Cluster }),
+	duck.Text("name", func(r *event.Reservation) *string { return &r.Name }),
+	duck.Int("from_time", func(r *event.Reservation) *calendar.Time { return &r.Span.From }),
+	duck.Int("until_time", func(r *event.Reservation) *calendar.Time { return &r.Span.Until }),
+	duck.Int("cpus", func(r *event.Reservation) *int64 { return &r.CPUs }),
+	duck.Text("node_list", func(r *event.Reservation) *string { return &r.NodeList }),
+	duck.Text("accounts", func(r *event.Reservation) *string { return &r.Accounts }),
+}}
+
 // ClusterSpan is a time in one cluster's history.
 type ClusterSpan struct {
 	Cluster string

@@ -11,7 +11,7 @@ func (r Report) ratesTable(page *wb.Sheet) {
 		return
 	}
 	page.Heading("Breaking even, in " + r.YearlyCosts[0].Cost.Code)
-	page.Head("Pool", "Yearly cost", "Recovered", "Surplus or deficit", "Use billed", "Break-even rate")
+	page.Head("Pool", "Yearly cost", "Recovered", "Surplus", "Use billed", "Break-even rate")
 	for _, yearly := range r.YearlyCosts {
 		var pool figures.PoolYear
 		for _, p := range r.Pools {
@@ -28,5 +28,5 @@ func (r Report) ratesTable(page *wb.Sheet) {
 		page.Row(wb.Text(string(yearly.Pool)+", "+yearly.Unit), wb.Number(cost).As(format), wb.Number(recovered).As(format),
 			wb.Number(recovered-cost).As(format), wb.Hours(pool.Billed).As(wb.Whole), rate)
 	}
-	page.Paragraph(wb.Text("The break-even rate is the yearly cost over the use billed. Until the year is over, it sets a whole year's cost against part of its use."))
+	page.Paragraph(wb.Text("A surplus below zero is a deficit. The break-even rate is the yearly cost over the use billed. Until the year is over, it sets a whole year's cost against part of its use."))
 }

@@ -19,7 +19,7 @@ func Policy(s *site.Site) ledger.Policy {
 	policy := ledger.Policy{Calendar: s.Policy.Calendar, File: FileOf(s), Formerly: map[string][]string{}}
 	policy.Pricer = func(facts event.Facts) (ledger.Pricer, error) { return pricing.New(&s.Policy, facts) }
 	for _, c := range s.Clusters {
-		policy.Clusters = append(policy.Clusters, ledger.Cluster{Name: c.Name, InService: c.InService})
+		policy.Clusters = append(policy.Clusters, ledger.Cluster{Name: c.Name, InService: c.InService, ChargeIdle: c.ChargeIdle})
 	}
 	for _, g := range s.Policy.Groups {
 		policy.Formerly[g.Name] = g.Formerly

@@ -75,8 +75,15 @@ func (v *visit) window(ctx context.Context, span calendar.Span) error {
 	if err != nil {
 		return err
 	}
+	reservations, err := v.reservations(ctx, span)
+	if err != nil {
+		return err
+	}
 	events, errEvents := v.fetch(ctx, slurm.Events(span))
 	return errors.Join(errEvents, v.change(ctx, func(s *books.Session) error {
+		if err := v.loadReservations(ctx, s, reservations); err != nil {
+			return err
+		}
 		if err := v.loadAll(ctx, s, jobs, events); err != nil || errEvents != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ type Page struct {
 	Group    string
 	Policy   *pricing.Policy
 	Why      pricing.Explanation
+	Tariff   event.Tariff
 	Entries  []figures.Entry
 	Findings []figures.Finding
 
@@ -37,6 +38,7 @@ func (p *Page) Write(w io.Writer) error {
 		p.share(share)
 	}
 	p.total()
+	p.cost()
 	if err := p.entries(); err != nil {
 		return err
 	}

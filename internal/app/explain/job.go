@@ -24,6 +24,7 @@ type Explainer struct {
 	books  *store.DB
 	policy *pricing.Policy
 	pricer *pricing.Pricer
+	tariff event.Tariff
 }
 
 // New prepares to explain runs. The site file at sitePath serves only books that kept none.
@@ -40,7 +41,8 @@ func New(ctx context.Context, b *store.DB, sitePath string) (*Explainer, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Explainer{b, &posted.Policy, pricer}, nil
+	tariff, err := b.Tariff(ctx)
+	return &Explainer{b, &posted.Policy, pricer, tariff}, err
 }
 
 // Page gathers all that there is to say of one run.
@@ -54,7 +56,7 @@ func (e *Explainer) Page(ctx context.Context, run figures.StoredRun) (*Page, err
 		return nil, err
 	}
 	return &Page{
-		Run: &run.Run, Policy: e.policy, Entries: entries, Findings: findings,
+		Run: &run.Run, Policy: e.policy, Tariff: e.tariff, Entries: entries, Findings: findings,
 		Group: e.pricer.Group(run.Cluster, run.Account, run.User, run.Held().From),
 		Why:   e.pricer.Explain(&run.Run),
 	}, nil

@@ -55,7 +55,7 @@ func (r Report) groupsSheet(b *wb.Book) {
 			if p.RunsOut != 0 {
 				runsOut = wb.Time(r.Local(p.RunsOut))
 			}
-			t.Row(wb.Text(s.Name()), wb.Text(p.Pool), wb.Hours(p.Allocated), wb.Hours(p.Used), wb.Hours(p.Adjusted), p.BalanceCell("CDE", t.Next()), p.Share(), runsOut, wb.Text(p.Unit))
+			t.Row(wb.Text(s.Name()), wb.Text(p.Pool), wb.Hours(p.Allocated), wb.Hours(p.Used), wb.Hours(p.Adjusted), p.BalanceCell("CDE", t.Next(), wb.Hundredths), p.Share(), runsOut, wb.Text(p.Unit))
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (r Report) poolTable(page *wb.Sheet) {
 		sum := &statement.Pool{Balance: sums[pool]}
 		sum.Pool = pool
 		page.Row(wb.Text(fmt.Sprintf("%s (%s)", pool, sum.Unit)), wb.Count(groups[pool]).As(wb.Whole),
-			wb.Hours(sum.Allocated).As(format), wb.Hours(sum.Used).As(format), wb.Hours(sum.Adjusted).As(format), sum.BalanceCell("CDE", page.Next()).As(format), sum.Share())
+			wb.Hours(sum.Allocated).As(format), wb.Hours(sum.Used).As(format), wb.Hours(sum.Adjusted).As(format), sum.BalanceCell("CDE", page.Next(), format), sum.Share())
 	}
 }
 

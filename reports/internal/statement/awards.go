@@ -25,3 +25,13 @@ func (s *Statement) awardsTable(page *wb.Sheet) {
 			day(a.Span.From), day(a.Span.Until-1))
 	}
 }
+
+// lastingAwards is what is left of the pool's awards that outlast the quarter.
+func (s *Statement) lastingAwards(pool event.Pool) (left event.Amount) {
+	for _, a := range s.awards {
+		if a.Pool == pool && a.Span.Until > s.Span.Until {
+			left += a.Remaining()
+		}
+	}
+	return left
+}

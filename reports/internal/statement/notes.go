@@ -159,12 +159,10 @@ func (s *Statement) unlimitedNote() string {
 		switch {
 		case p.Limited() || p.Used == 0 || p.Pool == event.Owner:
 		case p.Pool == event.Guest:
-			sentences = append(sentences, fmt.Sprintf("You used %s %s as a guest on owners' nodes. That comes out of no allocation, yours or theirs, "+
-				"so its balance is a count, not an overdraft.", words.Hours(p.Used), p.Unit))
-		case p.Adjusted != 0:
-			sentences = append(sentences, fmt.Sprintf("You have no allocation in the %s pool, so its balance is your adjustments less your use.", p.Pool))
+			sentences = append(sentences, fmt.Sprintf("You used %s %s as a guest on owners' nodes. That comes out of no allocation, yours or theirs.",
+				words.Hours(p.Used), p.Unit))
 		default:
-			sentences = append(sentences, fmt.Sprintf("You have no allocation in the %s pool, so its balance is your use with a minus sign.", p.Pool))
+			sentences = append(sentences, fmt.Sprintf("You have no allocation in the %s pool, so it shows only your use.", p.Pool))
 		}
 	}
 	return strings.Join(sentences, " ")
@@ -175,13 +173,18 @@ func (s *Statement) carryNote() string {
 	var sentences, lapsing []string
 	overdrawn := false
 	for _, p := range s.Pools {
+		lasting := s.lastingAwards(p.Pool)
+		if lasting > 0 {
+			sentences = append(sentences, fmt.Sprintf("In the %s pool, %s %s of awards go on into the next quarter, until their last day.",
+				p.Pool, words.Hours(lasting), p.Unit))
+		}
 		switch most := p.terms.CarryOver; {
-		case !p.Limited():
+		case !p.Limited() || lasting > 0 && p.Left() == lasting:
 		case p.Left() < 0:
 			overdrawn = overdrawn || p.Pool != event.Owner
 		case most == 0:
 			lapsing = append(lapsing, string(p.Pool))
-		case p.Left() <= most:
+		case p.Left()-lasting <= most:
 			sentences = append(sentences, fmt.Sprintf("What is left in the %s pool carries over to the next quarter.", p.Pool))
 		default:
 			sentences = append(sentences, fmt.Sprintf("Of what is left in the %s pool, %s %s carry over to the next quarter, and the rest lapses.",
@@ -189,7 +192,11 @@ func (s *Statement) carryNote() string {
 		}
 	}
 	if len(lapsing) > 0 {
-		sentences = append(sentences, fmt.Sprintf("What is left in %s lapses.", inPools(lapsing)))
+		what := "What is"
+		if len(s.awards) > 0 {
+			what = "What else is"
+		}
+		sentences = append(sentences, fmt.Sprintf("%s left in %s lapses.", what, inPools(lapsing)))
 	}
 	if overdrawn {
 		sentences = append(sentences, "An overdraft is not carried into the next quarter. If you need a larger allocation, ask the centre.")
@@ -215,13 +222,18 @@ func (s *Statement) what(p figures.Posting) string {
 	return name
 }
 
+// adjusts reports whether a posting counts under Adjusted.
+func (s *Statement) adjusts(p figures.Posting) bool {
+	return !p.Allocation && (p.Kind != event.KindOtherUse || p.Quarter != s.Quarter)
+}
+
 func (s *Statement) adjustmentNote() string {
 	var sentences []string
 	for _, p := range s.Pools {
 		var names []string
 		sums := map[string]event.Amount{}
 		for _, e := range s.postings {
-			if name := s.what(e); !e.Allocation && e.Pool == p.Pool {
+			if name := s.what(e); s.adjusts(e) && e.Pool == p.Pool {
 				if _, seen := sums[name]; !seen {
 					names = append(names, name)
 				}

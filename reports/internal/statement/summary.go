@@ -77,7 +77,7 @@ func (s *Statement) balanceTable(page *wb.Sheet) {
 	for _, p := range s.Pools {
 		row := page.Next()
 		page.Row(wb.Text(s.label(p.Pool, p.Unit)), wb.Hours(p.Allocated).As(format), wb.Hours(p.Used).As(format), wb.Hours(p.Adjusted).As(format),
-			p.BalanceCell("BCD", row).As(format), p.Share(), s.outlook(p))
+			p.BalanceCell("BCD", row, format), p.Share(), s.outlook(p))
 		used += p.Used
 	}
 	if shared && len(s.Pools) > 1 { // one pool's balance is no help to another, so only use has a total
@@ -87,11 +87,11 @@ func (s *Statement) balanceTable(page *wb.Sheet) {
 
 // BalanceCell is the balance as a formula, given the letters of the columns for allocated, used and adjusted.
 // Red is for an overdraft that needs attention, which an owner's does not.
-func (p *Pool) BalanceCell(columns string, row int) wb.Cell {
-	balance := wb.Hours(p.Left()).From(fmt.Sprintf("%c%d-%c%[2]d+%[4]c%[2]d", columns[0], row, columns[1], columns[2]))
+func (p *Pool) BalanceCell(columns string, row int, format wb.Format) wb.Cell {
+	balance := wb.Hours(p.Left()).As(format).From(fmt.Sprintf("%c%d-%c%[2]d+%[4]c%[2]d", columns[0], row, columns[1], columns[2]))
 	switch {
 	case !p.Limited():
-		return balance.In(wb.Muted)
+		return balance.As(wb.Dash).In(wb.Muted) // it has nothing to overdraw, but sums of the column still need its value
 	case p.Left() < 0 && p.Pool != event.Owner:
 		return balance.Bold().In(wb.Alert)
 	}

@@ -13,6 +13,7 @@ type Format string
 
 // The formats. A minus is a real one, which a reader does not miss.
 const (
+	Dash        Format = `"–";"–";"–"`
 	Whole       Format = `#,##0;"−"#,##0;"–"`
 	Tenths      Format = `#,##0.0;"−"#,##0.0;"–"`
 	Hundredths  Format = `#,##0.00;"−"#,##0.00;"–"`

@@ -34,3 +34,9 @@ create table books.awards (
 );
 
 alter table books.refunds add column until integer default 2147483647;
+
+-- The accounts are between commas, one for each association that the reservation was for.
+create table books.reservations (
+    since integer not null, until integer not null default 2147483647, cluster text not null, name text not null, from_time bigint not null,
+    until_time bigint not null, cpus bigint not null, node_list text not null, accounts text not null, load integer default 0
+);
