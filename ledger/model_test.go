@@ -349,11 +349,12 @@ func TestAgainstAModel(t *testing.T) {
 				h.grantOrTransfer, h.grantOrTransfer, h.undo, h.refund, h.refund, h.closeQuarter, h.reopen,
 			}
 			h.compare("the start")
+			const stored = "from books.entry_rows join books.total_rows using (total)"
 			for step := range 30 {
-				n, before := h.IntN(len(operations)), h.dump("from books.entries")
+				n, before := h.IntN(len(operations)), h.dump(stored)
 				operations[n]()
 				h.compare(fmt.Sprintf("step %d, operation %d", step, n))
-				if after := h.dump("from books.entries"); slices.ContainsFunc(before, func(e string) bool { _, kept := slices.BinarySearch(after, e); return !kept }) {
+				if after := h.dump(stored); slices.ContainsFunc(before, func(e string) bool { _, kept := slices.BinarySearch(after, e); return !kept }) {
 					t.Fatalf("step %d, operation %d, changed an entry", step, n)
 				}
 			}

@@ -88,8 +88,8 @@ func (t *Tx) refundable(ctx context.Context, ids []store.RunID, portion Portion)
 	}
 	defer t.Conn.Stage(store.RunIDs.Batch(ids))()
 	if portion.Amount > 0 {
-		units, err := duck.Values[string](ctx, t.Conn, `select distinct unit from (from books.charges where `+store.Live+` and amount > 0 and run in (from staged()))
-			join (from books.pools where `+store.Live+`) using (quarter, pool) order by 1`)
+		units, err := duck.Values[string](ctx, t.Conn,
+			"select distinct unit from books.charges where "+store.Live+" and amount > 0 and run in (from staged()) order by 1")
 		if err != nil {
 			return nil, err
 		} else if len(units) > 1 {
