@@ -97,8 +97,11 @@ func (m *model) cost(j modelJob) map[line]float64 {
 func (m *model) refunded(id int) (charged, back map[line]float64) {
 	charged, back = m.cost(m.jobs[id]), map[line]float64{}
 	asked, rest := m.refunds[id], 0.0
-	for l, cost := range charged {
-		back[l] = min(cost, m.named[id][line{quarter: l.quarter, pool: l.pool}])
+	given := map[line]float64{}
+	for _, l := range slices.SortedFunc(maps.Keys(charged), func(a, b line) int { return cmp.Compare(a.group, b.group) }) {
+		cost, where := charged[l], line{quarter: l.quarter, pool: l.pool}
+		back[l] = min(cost, m.named[id][where]-given[where])
+		given[where] += back[l]
 		asked, rest = asked-back[l], rest+cost-back[l]
 	}
 	for l, cost := range charged {
