@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"corehours/internal/wholefile"
 	"corehours/ledger/store"
@@ -28,6 +29,14 @@ func (l *Ledger) blame(cause error) error {
 	}
 	return &DamageError{l.files.Ledger, cause, fmt.Sprintf(
 		"Go back to the snapshot with `corehours restore --force %s`, or to a backup; then repeat what was done since", l.files.Snapshot)}
+}
+
+// NameDamage turns DuckDB's report of a bad block, met in ordinary work, into a DamageError. Other errors stay as they are.
+func (o Options) NameDamage(err error) error {
+	if _, named := errors.AsType[*DamageError](err); err == nil || named || !strings.Contains(err.Error(), "Corrupt database file") {
+		return err
+	}
+	return (&Ledger{files: store.Files(o.Dir)}).blame(err)
 }
 
 // CopyTo writes the whole ledger to one file, which is read back before it replaces another. It is called outside of a change.

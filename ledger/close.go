@@ -58,7 +58,10 @@ func (t *Tx) dates(span calendar.Span) Dates {
 }
 
 func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]Obstacle, error) {
-	span := t.policy.Calendar.Span(q)
+	return t.obstaclesWithin(ctx, q, t.policy.Calendar.Span(q))
+}
+
+func (t *Tx) obstaclesWithin(ctx context.Context, q calendar.Quarter, span calendar.Span) ([]Obstacle, error) {
 	found, err := t.missingRecords(ctx, span)
 	if err != nil {
 		return nil, err

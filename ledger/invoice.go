@@ -60,6 +60,12 @@ func (t *Tx) Invoice(ctx context.Context, p BillingPeriod, prefix string) (invoi
 	return invoices, true, nil
 }
 
+// Incomplete says why the records up to a month's end may not all be in.
+func (t *Tx) Incomplete(ctx context.Context, p BillingPeriod) ([]Obstacle, error) {
+	span := calendar.Span{From: t.policy.Calendar.Span(p.Quarter).From, Until: p.Until}
+	return t.obstaclesWithin(ctx, p.Quarter, span)
+}
+
 // uninvoiced returns a draft for each payer that owes or is owed.
 func (t *Tx) uninvoiced(ctx context.Context, p BillingPeriod) ([]records.Invoice, error) {
 	if _, err := t.Settle(ctx); err != nil {
@@ -75,6 +81,11 @@ func (t *Tx) uninvoiced(ctx context.Context, p BillingPeriod) ([]records.Invoice
 	}
 	defer t.Conn.Stage(store.Costs.Batch(costs))()
 	drafts, err := records.ReadInvoices(ctx, t.DB, script("uninvoiced"), p.Quarter.String(), p.Month)
+	if p.Month != "" { // use without a payer waits for one
+		drafts = slices.DeleteFunc(drafts, func(i records.Invoice) bool {
+			return i.CostCentre == "" && i.Total().Coins > 0 && slices.Contains(t.outcome.NoPayer, i.Group)
+		})
+	}
 	for i := range drafts {
 		drafts[i].Batch, drafts[i].Issued = t.batch, t.now
 	}

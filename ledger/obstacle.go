@@ -49,7 +49,7 @@ func (o Obstacle) String() string {
 		return fmt.Sprintf("the ledger has no job of cluster %s in it; load its exports first, "+
 			"or give the [[cluster]] its from and until in the site file", o.Cluster)
 	case RecordsEnd:
-		return fmt.Sprintf("the records of cluster %s stop at %s; load an export that reaches past the quarter's end, "+
+		return fmt.Sprintf("the records of cluster %s stop at %s; load an export that reaches past the end, "+
 			"or give a [[cluster]] that is gone its until in the site file", o.Cluster, until)
 	case CollectionGap:
 		return fmt.Sprintf("collection from %s has a gap from %s to %s; fill it with `corehours nightly --since %.10[2]s`",
@@ -73,8 +73,8 @@ func (o Obstacle) String() string {
 		return fmt.Sprintf("it was closed before the books were restored, with other figures for %s, such as %s; "+
 			"load the exports and repeat the postings that the backup lacks", words.Count(o.Count, "group"), o.Example)
 	case NoPayer:
-		return fmt.Sprintf("%s, such as %s, had use on days for which none of their cost centres holds; "+
-			"give them a cost centre for that time", words.Count(o.Count, "group"), o.Example)
+		return fmt.Sprintf("%s, such as %s, had use on days for which no cost centre holds; "+
+			"give a cost centre for that time", words.Count(o.Count, "group"), o.Example)
 	}
 	return string(o.Kind)
 }

@@ -74,3 +74,12 @@ func (t *Tx) postOtherUse(ctx context.Context) error {
 	}
 	return t.post(ctx, script("other_use_due"))
 }
+
+// Recharged describes the rows of this change that an earlier spreadsheet had with another amount. They may be meant as corrections.
+func (t *Tx) Recharged(ctx context.Context) ([]string, error) {
+	return duck.Values[string](ctx, t.Conn, `
+		with rows as (from books.other_use where key not in ('', 'idle') and `+store.Live+`)
+		select distinct format('{} ({}, batch {})', group_name, reason, old.since)
+		from rows new join rows old using (time, group_name, pool, reason)
+		where new.since = $1 and old.since < $1 and new.amount <> old.amount order by 1`, t.batch)
+}

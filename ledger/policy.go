@@ -50,7 +50,7 @@ func (e *ReachBackError) Error() string {
 	for i, q := range e.Quarters {
 		quarters[i] = q.String()
 	}
-	return fmt.Sprintf("the site file has changed in a way that alters what was billed in %s, which is closed, for %s, such as %s. "+
+	return fmt.Sprintf("the site file has changed in a way that alters what was billed before the closing of %s, for %s (%s first). "+
 		"Nothing is written until that is settled: see the amounts with `corehours reprice --dry-run`, "+
 		"then give the change a date, or apply it with `corehours reprice`",
 		words.List(quarters), words.Count(len(e.Groups), "group"), e.Groups[0])

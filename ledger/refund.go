@@ -48,7 +48,7 @@ func (t *Tx) Refund(ctx context.Context, ids []store.RunID, portion Portion) (to
 	case charged == 0:
 		return 0, errors.New("it was charged nothing, so there is nothing to refund")
 	case left == 0:
-		return 0, errors.New("its whole charge has been refunded already")
+		return 0, errors.New("the whole charge has been refunded already")
 	case want > left:
 		return 0, fmt.Errorf("only %g of its charge of %g is left to refund, not %g", left.Hours(), charged.Hours(), want.Hours())
 	}

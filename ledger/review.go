@@ -22,6 +22,7 @@ type Outcome struct {
 	UnknownNodes map[string][]string // runs on them were charged by their CPUs
 	SmallNodes   map[string][]string // runs held more than the inventory gives them
 	UnknownOwned map[string][]string // their owners have no allocation for them
+	Unlisted     map[string][]string // jobs ran on them in an open quarter in which no inventory has them
 	Retired      map[string][]string // an inventory no longer has them
 
 	Unseen  map[event.Quantity]string // a job that a rule charged by something of which its record shows none
@@ -45,7 +46,9 @@ func (b *Balance) fields(more ...any) []any {
 // Move is the sum of a change's entries for one balance.
 type Move struct {
 	Balance
-	Amount event.Amount // in the group's favour
+	Amount   event.Amount // in the group's favour
+	Refunded event.Amount // of that
+	Allotted bool         // all of it is allocation that follows from the site file
 }
 
 // CostMove is how much more a change makes a payer owe.
@@ -70,6 +73,12 @@ func (t *Tx) review(ctx context.Context) (err error) {
 			and (cluster, dated) in (select (cluster, from_time) from books.hardware where since = ?)`, t.batch, t.batch); err != nil {
 		return err
 	}
+	if o.Unlisted, err = t.nodeNames(ctx, `select distinct cluster, node from (
+			select cluster, node, quarter from books.node_use semi join (from books.node_versions where presence = 'absent') using (cluster, node)
+			where quarter not in (select quarter from books.closings) group by all having sum(cores) > 0
+		) anti join books.node_periods using (cluster, node, quarter)`); err != nil {
+		return err
+	}
 	if o.Doubts, err = records.DoubtRows.Select(ctx, t.Conn, store.Live+" and since = ? order by id", t.batch); err != nil {
 		return err
 	}
@@ -77,8 +86,10 @@ func (t *Tx) review(ctx context.Context) (err error) {
 		where posted not in (select quarter from books.closings) order by 1`); err != nil {
 		return err
 	}
-	if o.Moves, err = duck.All(ctx, t.Conn, func(m *Move) []any { return m.fields(&m.Amount) }, `
-		select quarter, posted, group_name, pool, sum(amount)::bigint as moved from books.totals where since = ?
+	if o.Moves, err = duck.All(ctx, t.Conn, func(m *Move) []any { return m.fields(&m.Amount, &m.Refunded, &m.Allotted) }, `
+		select quarter, posted, group_name, pool, sum(amount)::bigint as moved,
+			sum(if(kind = 'refund', amount, 0))::bigint, bool_and(books.is_allotted(kind))
+		from books.totals where since = ?
 		group by all having moved <> 0 order by all`, t.batch); err != nil {
 		return err
 	}

@@ -1,10 +1,15 @@
 package reports
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"corehours/internal/wholefile"
 	"corehours/ledger/records"
@@ -36,7 +41,25 @@ func WriteInvoices(dir string, bills []invoice.Bill, columns []invoice.Column) (
 		}
 	}
 	content, err := invoice.Journal(bills, columns)
+	if err == nil && journal == "journal.csv" {
+		err = keepOther(filepath.Join(dir, journal), content)
+	}
 	return paths, write(journal, content, err)
+}
+
+// keepOther puts the journal of another period aside, under a numbered name, since finance may not have posted it yet.
+func keepOther(path string, content []byte) error {
+	present, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || bytes.Equal(present, content) {
+		return nil
+	}
+	for n := 1; err == nil; n++ {
+		aside := fmt.Sprintf("%s-earlier-%d.csv", strings.TrimSuffix(path, ".csv"), n)
+		if _, absent := os.Lstat(aside); absent != nil {
+			return os.Rename(path, aside)
+		}
+	}
+	return err
 }
 
 func invoiceFile(b invoice.Bill) string {

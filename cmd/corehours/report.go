@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,13 @@ An open quarter is marked DRAFT. A closed one is shown as it was closed, and giv
 	}
 	quarter := quarterFlag(cmd, "the quarter (default: the latest that the records reach)")
 	dir := cmd.Flags().String("out", "", "the `DIR` to write to (default: statements/QUARTER beside the site file)")
-	year := cmd.Flags().Int("year", 0, "write one workbook for the director, on the quarters of this `YEAR`")
+	year := new(int)
+	cmd.Flags().Func("year", "write one workbook for the director, on the quarters of this `YEAR`", func(text string) (err error) {
+		if *year, err = strconv.Atoi(text); err != nil {
+			return errors.New("give the year as the names of quarters have it, such as 2026 for 2026Q1 to 2026Q4")
+		}
+		return nil
+	})
 	by := cmd.Flags().String("by", "", "with --year, sum the groups by this `LABEL`, such as college")
 	cmd.MarkFlagsMutuallyExclusive("year", "quarter")
 	markOutputs(cmd, "out")

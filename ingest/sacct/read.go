@@ -36,7 +36,7 @@ func ReadNamed(src *source.Source, lines *source.Lines, names []string) error {
 	var bare []string
 	for _, name := range names {
 		name, _, _ = strings.Cut(name, "%")
-		bare = append(bare, name)
+		bare = append(bare, fullName(name))
 	}
 	return (&reader{src: src, headless: true}).read(lines, Schema.Named(bare, lines.Opening(20)), 0)
 }
@@ -122,11 +122,22 @@ func (r *reader) Row(row *table.Row) error {
 
 // lostItsDot knows step 7.0 after a spreadsheet has made the number 7 of it: a step has neither user nor partition.
 func (r *reader) lostItsDot(row *table.Row, id string) bool {
+	if id == r.job && r.beginsWithinJob(row) {
+		return true
+	}
 	if max(r.at.user, r.at.partition) < 0 || row.Cell(r.at.user) != "" || row.Cell(r.at.partition) != "" {
 		return false
 	}
 	_, number := field.Digits(id)
 	return number && (id == r.job || min(r.at.user, r.at.partition) >= 0 && row.Cell(r.at.submit) == row.Cell(r.at.start))
+}
+
+// beginsWithinJob reports whether a row was submitted and started while the last job ran. Two runs of one job never overlap.
+func (r *reader) beginsWithinJob(row *table.Row) bool {
+	submit, err := r.clock.Read(row.Cell(r.at.submit))
+	run := &r.record.Run
+	return err == nil && row.Cell(r.at.submit) == row.Cell(r.at.start) && submit.Early == submit.Late &&
+		submit.Early != run.Submit && run.Started() && !run.Unfinished && run.Held().Holds(submit.Early)
 }
 
 // gainedADot knows job 7 written as 7.0, and job 1234 as 1.234.

@@ -2,6 +2,7 @@
 package sacct
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ var (
 	features  = &table.Kind{Fits: isFeatures, Holds: "|&,", Pieces: 64}
 )
 
-// The columns of sacct up to Slurm 25.11, but for the families that kindOf knows by their names. Any other counts as free text.
+// The columns of sacct up to Slurm 26.05, but for the families that kindOf knows by their names. Any other counts as free text.
 var kinds = byName(map[*table.Kind]string{
 	jobID:     "jobid jobidraw",
 	instant:   "submit eligible start end",
@@ -40,7 +41,7 @@ var kinds = byName(map[*table.Kind]string{
 		"reservationid reserved restarts resvcpu resvcpuraw segmentsize systemcpu timelimit timelimitraw totalcpu uid " +
 		"usercpu wckeyid",
 	table.Word: "account blockid cluster failednode group layout mcslabel qos reason reservation reservationreq sluid " +
-		"originalsluid user wckey",
+		"originalsluid user wckey exclusive oversubscribe reqreservation",
 	table.Text: "admincomment comment container extra jobname stderr stdin stdout submitline systemcomment workdir",
 })
 
@@ -61,6 +62,20 @@ var vitalHeadings = strings.Fields("JobID JobIDRaw Cluster User Account Partitio
 var Schema table.Schema = func(name string) (*table.Kind, bool) {
 	kind := kindOf(name)
 	return kind, kind != nil && heading(name) != name
+}
+
+// fullName completes the start of a column's name, as sacct's -o does: with the first that begins so.
+func fullName(start string) string {
+	key := table.Key(start)
+	if key == "" || kindOf(key) != nil {
+		return start
+	}
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		if strings.HasPrefix(name, key) {
+			return name
+		}
+	}
+	return start
 }
 
 func kindOf(name string) *table.Kind {
@@ -85,6 +100,9 @@ func kindOf(name string) *table.Kind {
 	return nil
 }
 
+// oldIDWidth is where sacct cuts an id up to Slurm 20.02, even with --parsable2.
+const oldIDWidth = 33
+
 // isJobID takes 7, 7_1, 7_[1-9%2] and 7+1, each with or without a step. Slurm cuts a long list of tasks short.
 func isJobID(text string) bool {
 	i := digitsFrom(text, 0)
@@ -93,7 +111,7 @@ func isJobID(text string) bool {
 	}
 	if rest := text[i:]; strings.HasPrefix(rest, "_[") {
 		return strings.Trim(strings.TrimSuffix(rest[2:], "]"), "0123456789,-:%.xABCDEF") == "" &&
-			(strings.HasSuffix(rest, "]") || strings.HasSuffix(rest, "..."))
+			(strings.HasSuffix(rest, "]") || strings.HasSuffix(rest, "...") || len(text) == oldIDWidth)
 	}
 	if i+1 < len(text) && (text[i] == '_' || text[i] == '+') && digitsFrom(text, i+1) > i+1 {
 		i = digitsFrom(text, i+1)

@@ -11,12 +11,27 @@ import (
 
 	"corehours/ingest/internal/runs"
 	"corehours/ingest/internal/source"
+	"corehours/ingest/internal/table"
 )
 
-var opening = regexp.MustCompile(`^(?:\s*sacct: [^\n]*\n)*\s*(\{\s*["}]|\[\s*[{\]])`)
+var (
+	opening = regexp.MustCompile(`^(?:\s*sacct: [^\n]*\n)*\s*(\{\s*["}]|\[\s*[{\]])`)
+	// Below any other text, only sacct's own first keys show that JSON begins.
+	greeted = regexp.MustCompile(`^(?:[^\n]*\n){1,50}?(\{)\s*"(?:meta|jobs|errors|warnings)"\s*:\s*[{\[]`)
+)
 
-// Recognise reports whether a file opens as JSON, perhaps below messages of sacct.
-func Recognise(head []byte) bool { return opening.Match(head) }
+// Recognise reports whether a file opens as JSON, perhaps below messages of sacct or what a login printed.
+func Recognise(head []byte) bool { return beginning(head) >= 0 }
+
+func beginning(head []byte) int {
+	if at := opening.FindSubmatchIndex(head); at != nil {
+		return at[2]
+	}
+	if at := greeted.FindSubmatchIndex(head); at != nil && !table.HasRows(strings.Split(string(head[:at[2]]), "\n")) {
+		return at[2]
+	}
+	return -1
+}
 
 type reader struct {
 	*stream
@@ -33,7 +48,7 @@ type reader struct {
 
 // Read reads one export, or several in a row. Head is the opening of r, which Recognise has accepted.
 func Read(src *source.Source, head []byte, r io.Reader) error {
-	above := string(head[:opening.FindSubmatchIndex(head)[2]])
+	above := string(head[:beginning(head)])
 	if _, err := io.CopyN(io.Discard, r, int64(len(above))); err != nil {
 		return err
 	}

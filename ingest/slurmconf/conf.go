@@ -122,11 +122,13 @@ func (r *reader) warn(at place, format string, args ...any) {
 }
 
 // expand reads the host list under a key.
-func (r *reader) expand(v *values, key string) []string {
+func (r *reader) expand(v *values, key string) []string { return r.expandList(v, key, v.text(key)) }
+
+func (r *reader) expandList(v *values, key, list string) []string {
 	if !v.has(key) || v.err != nil {
 		return nil
 	}
-	names, err := hostlist.Expand(v.text(key))
+	names, err := hostlist.Expand(list)
 	if err != nil {
 		v.fail(key, err.Error())
 	}

@@ -3,6 +3,7 @@ package slurmconf
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -89,10 +90,20 @@ func (r *reader) buildPartitions() error {
 	return r.settings.err
 }
 
-// members resolves a Nodes list, which may name node sets.
+var byFeatureName = regexp.MustCompile(`feature\{[^}]*\}`)
+
+// members resolves a Nodes list, which may name node sets and features.
 func (r *reader) members(v *values, sets map[string][]string) []string {
 	var names []string
-	for _, name := range r.expand(v, "nodes") {
+	list := v.text("nodes")
+	for _, feature := range byFeatureName.FindAllString(list, -1) {
+		r.spend(v, "nodes", len(sets[feature]))
+		if v.err != nil {
+			return nil
+		}
+		names = append(names, sets[feature]...)
+	}
+	for _, name := range r.expandList(v, "nodes", byFeatureName.ReplaceAllString(list, "")) {
 		if strings.EqualFold(name, "all") {
 			name = "ALL"
 		}
@@ -110,7 +121,7 @@ func (r *reader) members(v *values, sets map[string][]string) []string {
 }
 
 func (r *reader) buildNodeSets() (map[string][]string, error) {
-	sets, byFeature := map[string][]string{}, map[string][]string{}
+	sets := map[string][]string{}
 	for _, node := range r.cluster.Nodes {
 		sets["ALL"] = append(sets["ALL"], node.Name)
 		r.names += len(node.Features)
@@ -118,11 +129,12 @@ func (r *reader) buildNodeSets() (map[string][]string, error) {
 			return nil, r.declared[node.Name].errorf("the nodes together have more features than the limit of %d", maxNames)
 		}
 		for _, feature := range node.Features {
-			byFeature[feature] = append(byFeature[feature], node.Name)
+			name := "feature{" + feature + "}"
+			sets[name] = append(sets[name], node.Name)
 		}
 	}
 	for _, v := range r.nodeSets {
-		having := byFeature[v.text("features")]
+		having := sets["feature{"+v.text("features")+"}"]
 		r.spend(&v, "nodeset", len(having))
 		sets[v.text("nodeset")] = append(r.members(&v, sets), having...)
 		if v.err != nil {

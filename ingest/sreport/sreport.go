@@ -35,10 +35,11 @@ type Report struct {
 
 // Account is an account's row, and the sum of its users' rows, in CPU seconds.
 type Account struct {
-	Name   string
-	Total  int64 // with the accounts under it
-	Users  int64
-	Indent int // blanks before its name: with `tree`, none for the first account and one more for each level
+	Name     string
+	Total    int64 // with the accounts under it
+	Users    int64
+	Repeated int64 // of Users, in a user's further rows. Slurm 24.11 may count those in the first row too.
+	Indent   int   // blanks before its name: with `tree`, none for the first account and one more for each level
 }
 
 // Reservation is a number of CPUs set aside for a time. Most listings leave out whom it was for.
@@ -139,6 +140,7 @@ type reader struct {
 
 	report    Report            // its span and unit
 	places    map[[2]string]int // of each cluster's accounts, in its report
+	lastUser  [2]string         // an account and a login
 	rows      int
 	otherTRES bool
 }

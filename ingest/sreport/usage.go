@@ -67,10 +67,15 @@ func (r *reader) usage() error {
 		return fmt.Errorf("account %.40q has two totals; give one report at a time", name)
 	case r.cell("login") == "":
 		r.places[key] = len(report.Accounts)
+		r.lastUser = [2]string{}
 		report.Accounts = append(report.Accounts, Account{Name: name, Total: used, Indent: r.indent(name)})
 	case !listed || i >= len(report.Accounts):
 		return fmt.Errorf("no total of account %.40q stands above its user; make the report without users=, and do not sort it", name)
 	default:
+		if r.lastUser == [2]string{name, r.cell("login")} {
+			report.Accounts[i].Repeated += used
+		}
+		r.lastUser = [2]string{name, r.cell("login")}
 		report.Accounts[i].Users += used
 	}
 	return nil

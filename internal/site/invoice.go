@@ -63,9 +63,9 @@ func (c *checker) invoice(at place, keys invoiceSection) Invoice {
 		TaxName:       cmp.Or(keys.TaxName.text, "Tax"),
 		TaxMillionths: parsed(c, at.key("tax_percent"), keys.TaxPercent, parsePercent),
 		Accounts: JournalAccounts{
-			Receivable: cmp.Or(keys.ReceivableAccount.text, "{cost_centre}"),
-			Income:     cmp.Or(keys.IncomeAccount.text, "income:{pool}"),
-			Tax:        cmp.Or(keys.TaxAccount.text, "tax"),
+			Receivable: cmp.Or(parsed(c, at.key("receivable_account"), keys.ReceivableAccount, parseAccount), "{cost_centre}"),
+			Income:     cmp.Or(parsed(c, at.key("income_account"), keys.IncomeAccount, parseAccount), "income:{pool}"),
+			Tax:        cmp.Or(parsed(c, at.key("tax_account"), keys.TaxAccount, parseAccount), "tax"),
 		},
 		Payers: map[PayerName]Payer{},
 	}
@@ -94,6 +94,13 @@ func (c *checker) payer(at place, group string, keys costCentreSection) {
 	c.site.Invoice.Payers[name] = Payer{
 		Emails:  append(known.Emails, c.addresses(at.key("email"), keys.Email)...),
 		Address: cmp.Or(keys.Address.text, known.Address),
-		Account: cmp.Or(keys.Account.text, known.Account),
+		Account: cmp.Or(parsed(c, at.key("account"), keys.Account, parseAccount), known.Account),
 	}
+}
+
+func parseAccount(text string) (string, error) {
+	if strings.ContainsAny(strings.NewReplacer("{group}", "", "{cost_centre}", "", "{pool}", "").Replace(text), "{}") {
+		return "", fmt.Errorf("%q has braces, but only {group}, {cost_centre} and {pool} can be filled in", text)
+	}
+	return text, nil
 }

@@ -26,7 +26,7 @@ func query(name, line string, more ...string) Query {
 
 // The queries that take no time.
 var (
-	Accounts = query("accounts", "sacctmgr --parsable2 show assoc cluster=CLUSTER format=Cluster,ID,Account,User,ParentName,Share")
+	Accounts = query("accounts", "sacctmgr --parsable2 show assoc WithDeleted cluster=CLUSTER format=Cluster,ID,Account,User,ParentName,Share")
 	Nodes    = query("nodes", "scontrol --all --oneliner --clusters=CLUSTER show nodes")
 
 	clusters      = query("clusters", "sacctmgr --parsable2 show cluster format=Cluster")
@@ -51,9 +51,9 @@ func stamp(t calendar.Time) string { return t.In(time.UTC).Format(timeLayout) }
 
 func day(t calendar.Time) string { return t.In(time.UTC).Format("20060102") }
 
-// Jobs asks for the whole records of the jobs that were eligible or running at some time in a span, its last second included.
+// Jobs asks for the whole records of the jobs that were eligible or running at some time in a span.
 func Jobs(span calendar.Span) Query {
-	return query("jobs-"+day(span.From)+"-"+day(span.Until), sacct, "--starttime="+stamp(span.From), "--endtime="+stamp(span.Until+1))
+	return query("jobs-"+day(span.From)+"-"+day(span.Until), sacct, "--starttime="+stamp(span.From), "--endtime="+stamp(span.Until))
 }
 
 // IDsPerCall keeps a list of jobs within the system's limit on one argument.
@@ -84,7 +84,7 @@ func JobsCut(runs []event.Run, span calendar.Span) Query {
 // Events asks for the times in which nodes were out of service, as far as they touch a span.
 func Events(span calendar.Span) Query {
 	return query("events-"+day(span.From)+"-"+day(span.Until), "sacctmgr --parsable2 show event cluster=CLUSTER event=node format=Cluster,NodeName,Start,End,State,Reason",
-		"start="+stamp(span.From), "end="+stamp(span.Until+1))
+		"start="+stamp(span.From), "end="+stamp(span.Until))
 }
 
 // Reservations asks for those that touch a span.

@@ -91,7 +91,7 @@ func (c Client) Text(ctx context.Context, q Query) (string, error) {
 }
 
 // Check fails where sacct would exit with 0 and leave jobs out: for a cluster that slurmdbd does not know,
-// and for a user from whom it hides other people's jobs.
+// and for a user from whom it hides other people's jobs. Where it hides only their accounts, the error is ErrHiddenTree.
 func (c Client) Check(ctx context.Context) error {
 	known, err := c.Text(ctx, clusters)
 	if err != nil {
@@ -101,7 +101,7 @@ func (c Client) Check(ctx context.Context) error {
 		return fmt.Errorf("slurmdbd knows no cluster of this name, only [%s]; give the right one as its slurm_name in the site file", strings.Join(names, ", "))
 	}
 	config, err := c.Text(ctx, configuration)
-	if err != nil || !privateJobs.MatchString(config) {
+	if err != nil || !privateJobs.MatchString(config) && !privateUsers.MatchString(config) {
 		return err
 	}
 	user, err := c.Text(ctx, whoAmI)
@@ -113,11 +113,21 @@ func (c Client) Check(ctx context.Context) error {
 	if err != nil || strings.Contains(level, "\nOperator") || strings.Contains(level, "\nAdministrator") {
 		return err
 	}
-	return fmt.Errorf("PrivateData hides other users' jobs from %s; allow it with `sacctmgr modify user %[1]s set AdminLevel=Operator`", user)
+	cure := fmt.Sprintf("from %s; allow it with `sacctmgr modify user %[1]s set AdminLevel=Operator`", user)
+	if privateJobs.MatchString(config) {
+		return errors.New("PrivateData hides other users' jobs " + cure)
+	}
+	return fmt.Errorf("%w %s", ErrHiddenTree, cure)
 }
 
+// ErrHiddenTree says that jobs can be collected, but not which account lies under which.
+var ErrHiddenTree = errors.New("PrivateData hides the account tree")
+
 // The second PrivateData is slurmdbd's own, which governs sacct.
-var privateJobs = regexp.MustCompile(`(?is)SlurmDBD configuration.*\nPrivateData *= [\w,]*jobs`)
+var (
+	privateJobs  = regexp.MustCompile(`(?is)SlurmDBD configuration.*\nPrivateData *= [\w,]*jobs`)
+	privateUsers = regexp.MustCompile(`(?is)SlurmDBD configuration.*\nPrivateData *= [\w,]*users`)
+)
 
 // lastByte passes output on, and remembers how it ends.
 type lastByte struct {
@@ -170,6 +180,9 @@ func (o *opening) cause() string {
 	cause := fmt.Sprintf("%.600s", strings.Join(lines[max(0, len(lines)-3):], "; "))
 	if strings.Contains(cause, "PersistInit") || strings.Contains(cause, "talking to the database") {
 		cause += "; is slurmdbd running?"
+	}
+	if strings.Contains(cause, "Too wide of a date range") {
+		cause += "; set window_days under [nightly] to no more than slurmdbd's MaxQueryTimeRange, or make this user a Slurm operator"
 	}
 	return cause
 }

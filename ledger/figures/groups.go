@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,6 +25,10 @@ func FindGroup(ctx context.Context, b *store.DB, name string, also ...string) (s
 	}
 	found, ok := MatchGroup(slices.Concat(also, known), name)
 	if !ok {
+		today, err := duck.Values[string](ctx, b.Conn, "select today from books.renamed where lower(former) = lower(?)", name)
+		if err != nil || len(today) > 0 {
+			return cmp.Or(today...), err
+		}
 		return "", fmt.Errorf("there is no group %q; `corehours balance --all` shows the groups, "+
 			"and a [[group]] in the site file makes a new one", name)
 	}

@@ -46,14 +46,12 @@ type PoolYear struct {
 }
 
 // OfYear gathers a year's figures. Corrections count in the quarter that they are for.
-func OfYear(ctx context.Context, b *store.DB, number int) (y Year, err error) {
+// The year before counts until cut, so that a year under way is set against the same days.
+func OfYear(ctx context.Context, b *store.DB, number int, cut calendar.Time) (y Year, err error) {
 	y.Number = number
 	this, before := strconv.Itoa(number), strconv.Itoa(number-1)
-	y.Groups, err = duck.All(ctx, b.Conn, func(g *GroupYear) []any { return []any{&g.Group, &g.Pool, &g.Unit, &g.Used, &g.Before} }, `
-		select group_name, pool, coalesce(unit, 'core-hours'),
-			sum(if(quarter[:4] = $1, -amount, 0))::bigint as used, sum(if(quarter[:4] = $2, -amount, 0))::bigint as earlier
-		from books.totals left join books.units using (quarter, pool) where books.is_use(kind) or kind = 'refund'
-		group by all having used <> 0 or earlier <> 0 order by used desc, 1, 2, 3`, this, before)
+	y.Groups, err = duck.All(ctx, b.Conn, func(g *GroupYear) []any { return []any{&g.Group, &g.Pool, &g.Unit, &g.Used, &g.Before} },
+		script("year"), this, before, int64(cut))
 	if err != nil {
 		return y, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/internal/money"
 	"corehours/internal/words"
 	"corehours/ledger/records"
@@ -17,6 +18,8 @@ import (
 type Bill struct {
 	records.Invoice
 	Calendar      calendar.Calendar
+	Days          calendar.Span // that it is for
+	Prices        []event.Price // of its quarter
 	Centre        string
 	Issuer, Payer string // addresses, in lines
 	Terms         string
@@ -59,17 +62,26 @@ func (b Bill) gross() money.Sum {
 
 // dates gives the first and the last day of the period.
 func (b Bill) dates() string {
-	span := b.Calendar.Span(b.Quarter)
-	first, last := span.From.In(b.Calendar.Zone), (span.Until - 1).In(b.Calendar.Zone)
-	if month, err := time.Parse("2006-01", b.Month); err == nil {
-		first, last = month, month.AddDate(0, 1, -1)
+	return words.Date(b.Days.From.In(b.Calendar.Zone)) + " to " + words.Date((b.Days.Until - 1).In(b.Calendar.Zone))
+}
+
+// priceDays says when a line's price held, if that was not for all the days billed.
+func (b Bill) priceDays(line records.InvoiceLine) string {
+	var held []calendar.Span
+	for _, p := range b.Prices {
+		if span := p.Span.Clip(b.Days); p.Pool == line.Pool && p.Micros == line.Micros && span.Length() > 0 {
+			held = append(held, span)
+		}
 	}
-	return words.Date(first) + " to " + words.Date(last)
+	if len(held) != 1 || held[0] == b.Days {
+		return ""
+	}
+	return ", " + words.Day(held[0].From.In(b.Calendar.Zone)) + " to " + words.Day((held[0].Until - 1).In(b.Calendar.Zone))
 }
 
 // describe says what a line is for.
 func (b Bill) describe(line records.InvoiceLine) string {
-	text := fmt.Sprintf("Use of the %s pool", line.Pool)
+	text := fmt.Sprintf("Use of the %s pool%s", line.Pool, b.priceDays(line))
 	if line.Quarter != b.Quarter {
 		text = fmt.Sprintf("Correction to %s, %s pool", line.Quarter, line.Pool)
 	}

@@ -24,6 +24,7 @@ type Report struct {
 	Name, Before string // of the year and the one before, as finance has them
 	By           string // a label of the groups; empty for the groups themselves
 	Date         time.Time
+	UnderWay     bool // the records end within the year, and the year before counts to the same day
 	YearlyCosts  []YearlyCost
 }
 
@@ -69,8 +70,11 @@ func (r Report) quarters(year int) []figures.Fullness {
 
 func (r Report) status() string {
 	quarters := r.quarters(r.Number)
-	if len(quarters) < 4 || slices.ContainsFunc(quarters, func(f figures.Fullness) bool { return !f.Closed }) {
+	switch {
+	case r.UnderWay:
 		return "So far"
+	case slices.ContainsFunc(quarters, func(f figures.Fullness) bool { return !f.Closed }):
+		return "Draft"
 	}
 	return "Final"
 }
@@ -139,8 +143,13 @@ func (r Report) headline() string {
 	unit := r.units()[0]
 	users, total := r.users(unit)
 	text := fmt.Sprintf("Groups were charged %s %s in %s", words.Hours(total.used), unit, r.Name)
+	within := "in"
+	if r.UnderWay {
+		text += " up to " + words.Day(r.Date)
+		within = "on the same days of"
+	}
 	if total.before > 0 {
-		text += fmt.Sprintf(", against %s in %s", words.Hours(total.before), r.Before)
+		text += fmt.Sprintf(", against %s %s %s", words.Hours(total.before), within, r.Before)
 	}
 	text += fmt.Sprintf(". %s had the most, %s.", users[0].name, words.Percent(users[0].used, total.used))
 	if full := sum(r.quarters(r.Number)); full.Capacity > 0 {

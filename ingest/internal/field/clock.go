@@ -69,7 +69,7 @@ func (c *Clock) Read(text string) (Stamp, error) {
 // Never reports whether text is one of the ways to give no time.
 func Never(text string) bool {
 	switch text {
-	case "", "Unknown", "None", "unknown", "none", "UNKNOWN", "NONE", "N/A":
+	case "", "Unknown", "None", "unknown", "none", "UNKNOWN", "NONE", "N/A", "NA", "NaT":
 		return true
 	}
 	return false

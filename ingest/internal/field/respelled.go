@@ -2,6 +2,7 @@ package field
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -20,6 +21,7 @@ type dateOrder uint8
 const (
 	dayFirst dateOrder = 1 << iota
 	monthFirst
+	yearFirst // of two digits
 )
 
 const clockPattern = `(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]0+)?)?[ \x{202f}]?([AaPp][Mm])?`
@@ -28,11 +30,16 @@ var (
 	spelledClock = regexp.MustCompile(`^` + clockPattern + `$`)
 	spelledTime  = regexp.MustCompile(`^(?:[A-Za-z]{3},? )?(\d{1,4}|[A-Za-z]{3,9})([-/. ])\s?(\d{1,2}|[A-Za-z]{3,9})[-/., ]\s?(\d{1,4})(?:T|,? +|-)` +
 		clockPattern + ` ?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$`)
-	yearLast = regexp.MustCompile(`(?:^|[^\d/-])(\d{1,2})[-/](\d{1,2})[-/](?:\d\d|\d{4}),? \d{1,2}:\d\d`)
+	shortDate = regexp.MustCompile(`(?:^|[^\d./-])(\d\d)[-/.]\d\d[-/.](\d\d)[-T ]\d\d:\d\d`)
+	yearLast  = regexp.MustCompile(`(?:^|[^\d/-])(\d{1,2})[-/](\d{1,2})[-/](?:\d\d|\d{4}),? \d{1,2}:\d\d`)
 )
 
 // Learn looks through the opening lines of a file for dates that show whether day or month comes first.
 func (c *Clock) Learn(opening func(lines int) []string) {
+	if slices.ContainsFunc(opening(100), shortDate.MatchString) && yearsComeFirst(opening(50_000)) {
+		c.order = yearFirst
+		return
+	}
 	if !slices.ContainsFunc(opening(100), yearLast.MatchString) {
 		return
 	}
@@ -43,6 +50,18 @@ func (c *Clock) Learn(opening func(lines int) []string) {
 			c.learn(first, second)
 		}
 	}
+}
+
+// yearsComeFirst tells 26.02.03 from 03.02.26: an export has more days than years.
+func yearsComeFirst(lines []string) bool {
+	firsts, lasts := map[string]bool{}, map[string]bool{}
+	for _, line := range lines {
+		for _, m := range shortDate.FindAllStringSubmatch(line, -1) {
+			firsts[m[1]], lasts[m[2]] = true, true
+		}
+	}
+	years := slices.Sorted(maps.Keys(firsts))
+	return len(lasts) > len(firsts) && years[0] > "12" // else they may be months
 }
 
 func (c *Clock) learn(first, second int64) {
@@ -105,6 +124,9 @@ func (c *Clock) date(a, separator, b, z string) (year, month, date int64, certai
 			second = monthNamed(b)
 		}
 		return first, second, year, true
+	}
+	if c.order == yearFirst && firstIsNumber && secondIsNumber && len(z) == 2 {
+		return 2000 + first, second, year, true
 	}
 	if len(z) == 2 {
 		year += 2000

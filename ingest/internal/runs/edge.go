@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"time"
 
 	"corehours/ingest/internal/source"
@@ -25,6 +26,8 @@ type edge struct {
 	earliest, firstSubmit calendar.Time
 	opening               int
 	submitsDiffer         bool
+
+	firstStart calendar.Time // of any run so far
 }
 
 type key struct {
@@ -37,8 +40,16 @@ func keyOf(run *event.Run) key { return key{run.Cluster, run.JobIDRaw, run.Submi
 func (e *edge) observe(r *Record) {
 	e.proven = e.proven || r.waiting() && r.End.Known()
 	run := &r.Run
-	if !run.Started() || run.Submit >= run.Start {
+	if !run.Started() {
 		return
+	}
+	// --truncate lifts every earlier Start to the window's edge, so one that is later than another was not cut.
+	e.firstStart = min(cmp.Or(e.firstStart, run.Start), run.Start)
+	if run.Submit >= run.Start {
+		return
+	}
+	if run.Start%60 == 0 && e.firstStart%60 != 0 && e.firstStart < run.Start {
+		run.Unsure |= event.StartUncut
 	}
 	if e.earliest == 0 || run.Start < e.earliest {
 		e.earliest, e.firstSubmit, e.opening, e.submitsDiffer = run.Start, run.Submit, 0, false

@@ -108,7 +108,7 @@ func awardsTable(ctx context.Context, s *store.Snapshot, w io.Writer, shown []fi
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	fmt.Fprintln(w)
+	fmt.Fprintln(w, "\nAwards, as they stand now:")
 	return output.Table(w, []string{"Group", "Award", "Pool", "Amount", "Used", "Expired", "Left", "Last day"}, rows)
 }
 

@@ -71,9 +71,10 @@ func (w Writer) Options() ledger.Options {
 func (w Writer) Update(ctx context.Context, change ledger.Change, work func(*Session) error) (ledger.Outcome, error) {
 	l, err := ledger.Open(ctx, w.Options())
 	if err != nil {
-		return ledger.Outcome{}, err
+		return ledger.Outcome{}, w.Options().NameDamage(err)
 	}
 	outcome, err := w.Change(ctx, l, change, work)
+	err = w.Options().NameDamage(err)
 	errClose := l.Close()
 	if err == nil && errClose != nil && !w.DryRun {
 		return outcome, &LateError{errClose}
@@ -96,6 +97,14 @@ func (w Writer) Change(ctx context.Context, l *ledger.Ledger, change ledger.Chan
 	}
 	if err := w.checkNodeLists(ctx, tx); err != nil {
 		return ledger.Outcome{}, err
+	}
+	if tx.NewSiteFile {
+		if _, err := tx.Settle(ctx); err != nil {
+			return ledger.Outcome{}, fmt.Errorf("nothing was changed, since the ledger could not be written: %w", err)
+		}
+		if err := w.checkGroupLists(ctx, tx); err != nil {
+			return ledger.Outcome{}, err
+		}
 	}
 	finish := tx.Commit
 	if w.DryRun {

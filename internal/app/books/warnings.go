@@ -11,6 +11,7 @@ import (
 	"corehours/internal/hostlist"
 	"corehours/internal/words"
 	"corehours/ledger"
+	"corehours/ledger/figures"
 )
 
 const shownDoubts = 5
@@ -23,7 +24,9 @@ func (w Writer) warnOf(o ledger.Outcome) {
 		"load an inventory of that time with --as-of DATE")
 	w.warnOfNodes(o.Retired, "the inventory no longer has %s on %s, which from then on count neither as capacity nor as owned")
 	if !w.Collecting {
-		w.warnOfNodes(o.UnknownOwned, "%s are owned but in no inventory of %s, so nothing is allocated for them; "+
+		w.warnOfNodes(o.Unlisted, "jobs ran on %s of %s after the inventory had dropped them, so utilisation and allocations leave them out; "+
+			"load an inventory that has them, with --as-of DATE")
+		w.warnOfNodes(o.UnknownOwned, "the site file gives %s an owner, but no inventory of %s has them, so nothing is allocated for them; "+
 			"check the names in the site file, or load an inventory that has them")
 	}
 	for _, quantity := range slices.Sorted(maps.Keys(o.Unseen)) {
@@ -94,4 +97,26 @@ func (w Writer) checkNodeLists(ctx context.Context, tx *ledger.Tx) error {
 		w.Warn(err.Error())
 	}
 	return nil
+}
+
+// checkGroupLists warns of the patterns in a changed site file that match no group. An account that is yet to come may match one.
+func (w Writer) checkGroupLists(ctx context.Context, tx *ledger.Tx) error {
+	known, err := figures.Groups(ctx, tx.DB)
+	for _, g := range w.Site.Policy.Groups {
+		known = append(append(known, g.Name), g.Formerly...)
+	}
+	check := func(what string, patterns []string) {
+		for _, pattern := range patterns {
+			if !slices.ContainsFunc(known, func(name string) bool { return glob.Matches([]string{pattern}, name) }) {
+				w.Warn(fmt.Sprintf("%s: %s is for the groups %q, but there is no such group; check the name", w.Site.Path, what, pattern))
+			}
+		}
+	}
+	for _, pool := range w.Site.Policy.Pools {
+		check("a price of the "+string(pool.Name)+" pool", pool.Groups)
+	}
+	for _, rule := range w.Site.Policy.Rules {
+		check("a rule", rule.Groups)
+	}
+	return err
 }

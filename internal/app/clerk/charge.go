@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"corehours/internal/app/books"
 	"corehours/internal/calendar"
@@ -47,12 +48,21 @@ func (c Clerk) ChargeFile(ctx context.Context, path string, defaults ledger.Othe
 	if err != nil {
 		return err
 	}
+	c.Change.Reason = cmp.Or(c.Change.Reason, "rows of "+path)
 	outcome, err := c.post(ctx, func(s *books.Session) ([]string, error) {
 		uses, err := c.readUses(ctx, s, table, defaults)
 		if err != nil {
 			return nil, err
 		}
 		posted, err := s.ChargeOnce(ctx, uses)
+		if err != nil {
+			return nil, err
+		}
+		twice, err := s.Recharged(ctx)
+		if len(twice) > 0 {
+			c.Warn(fmt.Sprintf("these were charged before for the same day with another amount, and now both stand: %.300s. "+
+				"To correct a file, undo both loads with `corehours undo --batch N`, and load it again", strings.Join(twice, ", ")))
+		}
 		news := fmt.Sprintf("%s: %s: %d charged, %d charged before.", path, words.Count(len(uses), "row"), posted, int64(len(uses))-posted)
 		return []string{news}, err
 	})

@@ -2,6 +2,7 @@
 package clerk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,11 @@ func (c Clerk) showMoves(o ledger.Outcome) error {
 	var rows [][]string
 	for _, m := range o.Moves {
 		change := plus(m.Amount > 0) + words.Number(m.Amount.Hours(), 2)
-		rows = append(rows, []string{m.Posted.String(), m.Group, string(m.Pool), change, correction(m.Balance)})
+		note := correction(m.Balance)
+		if m.Allotted {
+			note = cmp.Or(note, "allocation")
+		}
+		rows = append(rows, []string{m.Posted.String(), m.Group, string(m.Pool), change, note})
 	}
 	if err := output.Table(c.Out, []string{"Quarter", "Group", "Pool", "Gain or loss", ""}, rows); err != nil {
 		return err

@@ -22,6 +22,15 @@ func (c Clerk) Invoice(ctx context.Context, period ledger.BillingPeriod, dir str
 	var done deliver.Invoiced
 	_, err := c.post(ctx, func(s *books.Session) (_ []string, err error) {
 		done, err = deliver.Invoice(ctx, s, c.Site, period)
+		if err != nil || !done.Fresh || period.Month == "" {
+			return nil, err
+		}
+		obstacles, err := s.Incomplete(ctx, period)
+		for _, o := range obstacles {
+			if o.Kind != ledger.EarlierOpen {
+				c.Warn(fmt.Sprintf("%s may not be complete, and the next invoice bills the difference: %s", period.Month, o))
+			}
+		}
 		return nil, err
 	})
 	if !books.Done(err) {

@@ -55,10 +55,10 @@ func (c Clerk) refund(ctx context.Context, s *books.Session, ids []store.RunID, 
 	}
 	byUnit := map[string]event.Amount{}
 	for _, m := range after.Moves {
-		byUnit[c.Site.Policy.Unit(m.Pool)] += m.Amount
+		byUnit[c.Site.Policy.Unit(m.Pool)] += m.Refunded
 	}
 	for _, m := range before.Moves {
-		byUnit[c.Site.Policy.Unit(m.Pool)] -= m.Amount
+		byUnit[c.Site.Policy.Unit(m.Pool)] -= m.Refunded
 	}
 	var parts []string
 	for _, unit := range slices.Sorted(maps.Keys(byUnit)) {
@@ -81,7 +81,7 @@ func (c Clerk) RefundRuns(ctx context.Context, filter figures.RunFilter, portion
 		}
 		refunded, err := c.refund(ctx, s, ids, portion)
 		if err != nil {
-			return nil, fmt.Errorf("the use of those %s: %w", words.Count(len(ids), "run"), err)
+			return nil, fmt.Errorf("%s, taken together: %w", words.Count(len(ids), "run"), err)
 		}
 		return []string{fmt.Sprintf("Refunded %s for %s.", refunded, words.Count(len(ids), "run"))}, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"corehours/internal/app/books"
@@ -86,8 +87,11 @@ func (c *Collector) Cluster(ctx context.Context, cluster site.Cluster, first, fr
 
 // note records a failure, on one line.
 func (v *visit) note(err error) {
-	if err != nil {
-		v.failures = append(v.failures, strings.Join(strings.Fields(err.Error()), " "))
+	if err == nil {
+		return
+	}
+	if line := strings.Join(strings.Fields(err.Error()), " "); !slices.Contains(v.failures, line) {
+		v.failures = append(v.failures, line)
 	}
 }
 

@@ -5,16 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"corehours/internal/app/books"
 	"corehours/internal/calendar"
 	"corehours/internal/slurm"
+	"corehours/pricing"
 )
 
 // fromSlurm asks for accounts and nodes, then for jobs and node events window by window, then about what is still unfinished.
 func (v *visit) fromSlurm(ctx context.Context, first calendar.Time) error {
-	if err := v.client().Check(ctx); err != nil {
+	switch err := v.client().Check(ctx); {
+	case errors.Is(err, slurm.ErrHiddenTree):
+		v.failIf(len(v.Writer.Site.Policy.Groups) > 0, err)
+	case err != nil:
 		return err
 	}
 	v.note(v.facts(ctx))
@@ -65,11 +70,20 @@ func (v *visit) facts(ctx context.Context) error {
 	accounts, errAccounts := v.fetch(ctx, slurm.Accounts)
 	nodes, errNodes := v.fetch(ctx, slurm.Nodes)
 	v.note(errAccounts)
-	v.note(errNodes)
+	v.failIf(v.cluster.SlurmConf == "", errNodes)
 	return v.change(ctx, func(s *books.Session) error { return v.loadAll(ctx, s, accounts, nodes) })
 }
 
-// window counts as covered only with both its jobs and its node events, so that a failure of either leaves no gap.
+// failIf records a failure where a charge depends on what failed, and otherwise only warns. Collection goes on either way.
+func (v *visit) failIf(chargesDepend bool, err error) {
+	if err != nil && !chargesDepend {
+		v.Writer.Warn(fmt.Sprintf("cluster %s: %v; no charge depends on it", v.cluster.Name, err))
+		return
+	}
+	v.note(err)
+}
+
+// window counts as covered only with all that charges depend on, so that a failure leaves no gap unseen.
 func (v *visit) window(ctx context.Context, span calendar.Span) error {
 	jobs, err := v.fetch(ctx, slurm.Jobs(span))
 	if err != nil {
@@ -80,13 +94,15 @@ func (v *visit) window(ctx context.Context, span calendar.Span) error {
 		return err
 	}
 	events, errEvents := v.fetch(ctx, slurm.Events(span))
-	return errors.Join(errEvents, v.change(ctx, func(s *books.Session) error {
+	credited := slices.ContainsFunc(v.Writer.Site.Policy.Pools, func(p pricing.Pool) bool { return p.CreditDowntime })
+	v.failIf(credited, errEvents)
+	return v.change(ctx, func(s *books.Session) error {
 		if err := v.loadReservations(ctx, s, reservations); err != nil {
 			return err
 		}
-		if err := v.loadAll(ctx, s, jobs, events); err != nil || errEvents != nil {
+		if err := v.loadAll(ctx, s, jobs, events); err != nil || credited && errEvents != nil {
 			return err
 		}
 		return s.Cover(ctx, v.cluster.Name, span)
-	}))
+	})
 }

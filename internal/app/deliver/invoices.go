@@ -46,6 +46,10 @@ func (i Invoiced) Write(s *site.Site, dir string) ([]string, error) {
 
 // bills gives invoices the terms of the site file by which they were issued.
 func bills(ctx context.Context, b *store.DB, now *site.Site, invoices []records.Invoice) (all []invoice.Bill, err error) {
+	issued, err := records.Invoices(ctx, b)
+	if err != nil {
+		return nil, err
+	}
 	sites := map[int64]*site.Site{}
 	for _, i := range invoices {
 		if sites[i.Batch] == nil {
@@ -65,6 +69,8 @@ func bills(ctx context.Context, b *store.DB, now *site.Site, invoices []records.
 		all = append(all, invoice.Bill{
 			Invoice:       i,
 			Calendar:      s.Policy.Calendar,
+			Days:          daysBilled(s, i, issued),
+			Prices:        s.Policy.Prices(i.Quarter),
 			Centre:        s.Name,
 			Issuer:        terms.Issuer,
 			Payer:         payer.Address,

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"corehours/internal/app/books"
 	"corehours/internal/calendar"
@@ -28,7 +30,12 @@ func WriteYear(ctx context.Context, snap *store.Snapshot, sitePath string, numbe
 		return "", err
 	}
 	report := year.Report{Centre: s.Name, Name: s.Year(number), Before: s.Year(number - 1), By: by, Date: last.In(snap.Calendar.Zone)}
-	if report.Year, err = figures.OfYear(ctx, snap.DB, number); err != nil {
+	cut := calendar.Forever
+	if strings.HasPrefix(snap.Calendar.Quarter(last).String(), strconv.Itoa(number)) {
+		cut = calendar.At(report.Date.AddDate(-1, 0, 0))
+		report.UnderWay = true
+	}
+	if report.Year, err = figures.OfYear(ctx, snap.DB, number, cut); err != nil {
 		return "", err
 	}
 	if report.YearlyCosts, err = yearlyCosts(&s.Policy, number); err != nil {

@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"corehours/internal/calendar"
+	"corehours/internal/event"
 	"corehours/ledger/figures"
 	"corehours/ledger/records"
+	"corehours/pricing"
 )
 
 const plainSite = "timezone = \"UTC\"\n[[cluster]]\nname = \"lab\"\n[nightly]\nwindow_days = 30\n"
@@ -120,7 +122,8 @@ func TestAFailedCommandLeavesNoGap(t *testing.T) {
 	wantFailure(t, err, "cluster lab: scontrol failed")
 	c.wantCovered(t, "2026-01-01", "2026-04-02")
 
-	// Without its node events a window's jobs are loaded, but it is asked for again.
+	// Where downtime is credited, a window without its node events is asked for again. Its jobs are loaded.
+	c.site.Policy.Pools = append(c.site.Policy.Pools, pricing.Pool{Name: event.Owner, Span: calendar.Always, CreditDowntime: true})
 	c.now = c.at("2026-04-05")
 	c.add(2, "chem", c.at("2026-04-04"), time.Hour)
 	spoil("event", errors.New("exit status 1"))

@@ -44,7 +44,11 @@ func (b *builder) takeReport(n int) (guessed bool) {
 		path = append(path, i)
 	}
 	for _, a := range report.Accounts {
-		if l := b.line(a.Name); unit == second && l.withoutUser < 0 {
+		l := b.line(a.Name)
+		if repeated := event.Amount(a.Repeated) * second; l.withoutUser < 0 && l.withoutUser+repeated >= 0 {
+			l.withoutUser += repeated
+		}
+		if unit == second && l.withoutUser < 0 {
 			b.note("%s: the report disagrees with itself: its users' rows come to %s CPU-hours more than the account's, and are taken.", a.Name, hours(-l.withoutUser))
 			l.Sreport, l.withoutUser = l.Sreport-l.withoutUser, 0
 		}

@@ -93,6 +93,9 @@ func (r *Record) fillFrom(other *event.Run) {
 	r.Name, r.Reservation = cmp.Or(r.Name, other.Name), cmp.Or(r.Reservation, other.Reservation)
 	r.Constraints, r.Eligible = cmp.Or(r.Constraints, other.Constraints), cmp.Or(r.Eligible, other.Eligible)
 	r.WCKey = cmp.Or(r.WCKey, other.WCKey)
+	if r.Start == other.Start {
+		r.Unsure |= other.Unsure & event.StartUncut
+	}
 	if r.State == event.Unknown && !other.Unfinished {
 		r.State = other.State
 	}

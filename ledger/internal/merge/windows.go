@@ -46,7 +46,8 @@ func isWindow(earlier, later *Record) bool {
 		first, second = later, earlier
 	}
 	// Slurm also moves a Start forward, once the nodes have booted, but seldom to a round minute.
-	return follows(first, second) || onEdge(second.Start) && (second.Start < first.End || first.endMayBeCut())
+	mayBeCut := onEdge(second.Start) && second.Unsure&event.StartUncut == 0
+	return follows(first, second) || mayBeCut && (second.Start < first.End || first.endMayBeCut())
 }
 
 // sureEnd is the End of a finished record, if the other one only saw the run going on. A runaway is seen so long after its end.
