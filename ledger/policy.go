@@ -50,7 +50,7 @@ func (e *ReachBackError) Error() string {
 	for i, q := range e.Quarters {
 		quarters[i] = q.String()
 	}
-	return fmt.Sprintf("the site file has changed in a way that alters what was billed before the closing of %s, for %s (%s first). "+
+	return fmt.Sprintf("the site file has changed in a way that alters what was billed in closed quarters (%s), for %s, among them %s. "+
 		"Nothing is written until that is settled: see the amounts with `corehours reprice --dry-run`, "+
 		"then give the change a date, or apply it with `corehours reprice`",
 		words.List(quarters), words.Count(len(e.Groups), "group"), e.Groups[0])
