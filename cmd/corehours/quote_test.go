@@ -33,8 +33,8 @@ PartitionName=smt Nodes=ht1
 
 // quoteSite is a site in the working folder, with a clock that stands an hour before the end of 2026Q1.
 type quoteSite struct {
-*testing.T
-now time.Time
+	*testing.T
+	now time.Time
 }
 
 func newQuoteSite(t *testing.T) quoteSite {
