@@ -28,7 +28,7 @@ func (t *Tx) Settle(ctx context.Context) (Outcome, error) {
 }
 
 func (t *Tx) expandHostLists(ctx context.Context) error {
-	return t.ExpandHostLists(ctx, int64(t.batch))
+	return t.ExpandHostLists(ctx, t.batch)
 }
 
 // post appends entries, and their totals. The query gives run, kind, quarter, group_name, pool, amount and cause.
