@@ -50,6 +50,7 @@ func startLab(t *testing.T, conf string) lab {
 	if mode != "required" && (mode == "skip" || testing.Short() || os.Getuid() != 0 || cmp.Or(missing, noDatabase) != nil) {
 		skipAloud(t, "it needs root and `.ci/slurm-lab install`, and neither -short nor COREHOURS_LAB=skip")
 	}
+	t.Parallel() // it mostly waits for Slurm
 	l := lab{t, filepath.Join(testdataDir, "..", ".ci", "slurm-lab"), t.TempDir()}
 	l.write("slurm.conf", conf)
 	l.write("corehours.toml", "timezone = \"America/Denver\"\n[[cluster]]\nname = \"lab\"\n[nightly]\nwindow_days = 100\n")
