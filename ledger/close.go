@@ -28,7 +28,7 @@ func (t *Tx) CloseQuarter(ctx context.Context, q calendar.Quarter, override func
 	if _, err := t.Settle(ctx); err != nil {
 		return nil, err
 	}
-	obstacles, err := t.obstacles(ctx, q)
+	obstacles, err := t.obstacles(ctx, q, t.policy.Calendar.Span(q))
 	if err != nil {
 		return nil, err
 	}
@@ -57,11 +57,8 @@ func (t *Tx) dates(span calendar.Span) Dates {
 	return Dates{span.From.In(zone), span.Until.In(zone)}
 }
 
-func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter) ([]Obstacle, error) {
-	return t.obstaclesWithin(ctx, q, t.policy.Calendar.Span(q))
-}
-
-func (t *Tx) obstaclesWithin(ctx context.Context, q calendar.Quarter, span calendar.Span) ([]Obstacle, error) {
+// obstacles are those within a span of the quarter.
+func (t *Tx) obstacles(ctx context.Context, q calendar.Quarter, span calendar.Span) ([]Obstacle, error) {
 	found, err := t.missingRecords(ctx, span)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func (t *Tx) Invoice(ctx context.Context, p BillingPeriod, prefix string) (invoi
 // Incomplete says why the records up to a month's end may not all be in.
 func (t *Tx) Incomplete(ctx context.Context, p BillingPeriod) ([]Obstacle, error) {
 	span := calendar.Span{From: t.policy.Calendar.Span(p.Quarter).From, Until: p.Until}
-	return t.obstaclesWithin(ctx, p.Quarter, span)
+	return t.obstacles(ctx, p.Quarter, span)
 }
 
 // uninvoiced returns a draft for each payer that owes or is owed.

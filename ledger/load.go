@@ -144,8 +144,10 @@ func (l *loader) readAll(ctx context.Context) error {
 func (l *loader) add(ctx context.Context, e event.Event) error {
 	switch e := e.(type) {
 	case *event.Run:
-		if err := l.budget.spend(e); err != nil && !l.ledger.opts.Simulated {
-			return err
+		if !l.ledger.opts.Simulated {
+			if err := l.budget.spend(e); err != nil {
+				return err
+			}
 		}
 		l.filling = append(l.filling, store.RunRow{})
 		l.filling[len(l.filling)-1].Run = *e

@@ -49,12 +49,7 @@ func (r periodReader) workOut(ctx context.Context, cuts ...calendar.Time) (w wor
 		return w, err
 	}
 	cuts = append(cuts, r.pricer.AwardDates()...)
-	for _, p := range w.tariff.Prices {
-		cuts = append(cuts, p.Span.From, p.Span.Until)
-	}
-	for _, s := range w.tariff.Splits {
-		cuts = append(cuts, s.Span.From, s.Span.Until)
-	}
+	cuts = append(cuts, w.tariff.Dates()...)
 	if period.Use, err = r.use(ctx, cuts); err != nil {
 		return w, err
 	}

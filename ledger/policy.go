@@ -15,6 +15,7 @@ import (
 // Pricer says what is due. *pricing.Pricer is one.
 type Pricer interface {
 	Fingerprint() string // differs when a charge might; its first word is the revision of the arithmetic
+	Group(cluster, account, user string, at calendar.Time) string
 	Memberships(cluster, account, user string) []event.Membership
 	Price(*event.Run, *event.Bill)
 	Allot(event.Period) event.Due

@@ -75,12 +75,7 @@ func (t *Tx) shareIdle(day idleDay) (uses []OtherUse) {
 	accounts := strings.Split(day.accounts, ",")
 	n := event.Amount(len(accounts))
 	for i, account := range accounts {
-		use := OtherUse{Time: day.time, Pool: event.Guest, key: idleKey}
-		for _, m := range t.pricer.Memberships(day.cluster, account, "") {
-			if m.From <= day.time {
-				use.Group = m.Group
-			}
-		}
+		use := OtherUse{Time: day.time, Group: t.pricer.Group(day.cluster, account, "", day.time), Pool: event.Guest, key: idleKey}
 		switch day.owner {
 		case "":
 			use.Pool = event.General

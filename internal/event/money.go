@@ -58,6 +58,17 @@ type Tariff struct {
 	Splits []Split
 }
 
+// Dates returns the moments at which a price or a payer may change, in no order.
+func (t Tariff) Dates() (dates []calendar.Time) {
+	for _, p := range t.Prices {
+		dates = append(dates, p.Span.From, p.Span.Until)
+	}
+	for _, s := range t.Splits {
+		dates = append(dates, s.Span.From, s.Span.Until)
+	}
+	return dates
+}
+
 // PriceAt returns the first of some prices that holds for a group, by any of its names. It has no currency where use is free.
 func PriceAt(prices []Price, pool Pool, t calendar.Time, names ...string) Price {
 	for _, p := range prices {

@@ -1,6 +1,6 @@
 -- The core time of each reservation that no job used, by day and by the owner of its nodes.
 with days as (
-    select cluster, name, r.from_time as began, node_list, accounts, cpus,
+    select cluster, name, node_list, accounts, cpus,
         greatest(r.from_time, d.from_time) as from_time, least(r.until_time, d.until_time) as until_time
     from books.reservations r join books.days d on d.from_time < r.until_time and d.until_time > r.from_time
     where books.live(r.since, r.until) and books.live(d.since, d.until)

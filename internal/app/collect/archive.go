@@ -37,16 +37,25 @@ func (a *Archive) store(cluster, name string, write func(io.Writer) error) (path
 		return "", err
 	}
 	if compressed.MatchString(name) {
-		return path, wholefile.Write(path, 0o600, write)
+		err = wholefile.Write(path, 0o600, write)
+	} else {
+		path += ".gz"
+		err = wholefile.Write(path, 0o600, packing(write))
 	}
-	path += ".gz"
-	return path, wholefile.Write(path, 0o600, func(w io.Writer) error {
+	if err != nil {
+		return "", err
+	}
+	return path, nil
+}
+
+func packing(write func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error {
 		packed := gzip.NewWriter(w)
 		if err := write(packed); err != nil {
 			return err
 		}
 		return packed.Close()
-	})
+	}
 }
 
 // Prune removes the exports of the days that are at least so many days past.

@@ -57,6 +57,7 @@ type visit struct {
 	cluster  site.Cluster
 	now      calendar.Time
 	record   records.Collection
+	accounts string // the archived list of associations; empty if it could not be fetched
 	failures []string
 }
 

@@ -45,11 +45,7 @@ func (v *visit) client() slurm.Client {
 
 // fetch stores Slurm's answer in the archive.
 func (v *visit) fetch(ctx context.Context, q slurm.Query) (path string, err error) {
-	path, err = v.Archive.store(v.cluster.Name, q.Name+".txt", func(w io.Writer) error { return v.client().Ask(ctx, q, w) })
-	if err != nil {
-		return "", err
-	}
-	return path, nil
+	return v.Archive.store(v.cluster.Name, q.Name+".txt", func(w io.Writer) error { return v.client().Ask(ctx, q, w) })
 }
 
 // loadAll loads those of some answers that were fetched.
@@ -68,6 +64,7 @@ func (v *visit) loadAll(ctx context.Context, s *books.Session, paths ...string) 
 // facts come first, so that jobs are priced once. Jobs are collected without them too: the controller may be down while slurmdbd is up.
 func (v *visit) facts(ctx context.Context) error {
 	accounts, errAccounts := v.fetch(ctx, slurm.Accounts)
+	v.accounts = accounts
 	nodes, errNodes := v.fetch(ctx, slurm.Nodes)
 	v.note(errAccounts)
 	v.failIf(v.cluster.SlurmConf == "", errNodes)

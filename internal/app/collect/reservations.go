@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -18,9 +19,16 @@ func (v *visit) reservations(ctx context.Context, span calendar.Span) ([]event.R
 	if !v.cluster.ChargeIdle {
 		return nil, nil
 	}
+	if v.accounts == "" {
+		return nil, errors.New("without the list of accounts, it is not known whom reservations were for")
+	}
+	reservations, err := v.fetch(ctx, slurm.Reservations(span))
+	if err != nil {
+		return nil, err
+	}
 	var listed sreport.Rollup
-	for _, q := range []slurm.Query{slurm.Reservations(span), slurm.Accounts} {
-		if err := v.list(ctx, q, &listed); err != nil {
+	for _, path := range []string{reservations, v.accounts} {
+		if err := v.list(path, &listed); err != nil {
 			return nil, err
 		}
 	}
@@ -49,11 +57,7 @@ func (v *visit) reservations(ctx context.Context, span calendar.Span) ([]event.R
 	return held, nil
 }
 
-func (v *visit) list(ctx context.Context, q slurm.Query, into *sreport.Rollup) error {
-	path, err := v.fetch(ctx, q)
-	if err != nil {
-		return err
-	}
+func (v *visit) list(path string, into *sreport.Rollup) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err

@@ -46,13 +46,7 @@ func (p *Page) pricedParts(c event.Charge) (parts []pricedPart) {
 	slices.SortStableFunc(prices, func(a, b event.Price) int { return int(a.Rank - b.Rank) })
 	splits := slices.DeleteFunc(slices.Clone(p.Tariff.Splits), func(s event.Split) bool { return s.Quarter != c.Quarter || s.Group != c.Group })
 	whole := calendar.Span{From: c.Span.From, Until: max(c.Span.Until, c.Span.From+1)}
-	cuts := []calendar.Time{whole.From}
-	for _, o := range prices {
-		cuts = append(cuts, o.Span.From, o.Span.Until)
-	}
-	for _, s := range splits {
-		cuts = append(cuts, s.Span.From, s.Span.Until)
-	}
+	cuts := append(event.Tariff{Prices: prices, Splits: splits}.Dates(), whole.From)
 	cuts = slices.DeleteFunc(cuts, func(t calendar.Time) bool { return !whole.Holds(t) })
 	cuts = append(slices.Compact(slices.Sorted(slices.Values(cuts))), whole.Until)
 
